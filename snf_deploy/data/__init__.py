@@ -1,0 +1,1 @@
+"""Images, labelled folders, splits and metrics. Nothing here imports torch."""

@@ -1,0 +1,106 @@
+"""The one image loader, shared by training, calibration, evaluation and the runtime."""
+
+import io
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, Literal, TypeVar
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from snf_deploy.errors import InputError
+
+Pixels = NDArray[np.uint8]
+ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+T = TypeVar("T")
+R = TypeVar("R")
+
+_Side = Annotated[int, Meta(ge=1, le=4096)]
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """Every step from an image to the engine's RGB uint8 input, in the order listed."""
+
+    height: _Side
+    width: _Side
+    # A JPEG is decoded at 1/8, 1/4 or 1/2 scale if that leaves this many times the height and width.
+    jpeg_oversampling: Annotated[int, Meta(ge=1)] = 2
+    orientation: Literal["exif"] = "exif"
+    alpha_background: tuple[int, int, int] = (255, 255, 255)
+    crop: Literal["none"] = "none"
+    filter: Literal["bicubic-antialiased"] = "bicubic-antialiased"
+
+
+def load_image(source: ImageSource, preprocessing: Preprocessing) -> Pixels:
+    """Return `source` as an RGB array of shape (height, width, 3). The source is left as it was."""
+    if isinstance(source, np.ndarray):
+        if source.dtype != np.uint8 or source.ndim != 3 or source.shape[2] != 3 or source.size == 0:
+            raise InputError(
+                f"The image array is {source.dtype} with shape {source.shape}. "
+                "Pass RGB uint8 with shape (height, width, 3)."
+            )
+        if source.shape[:2] == (preprocessing.height, preprocessing.width):
+            return source
+        source = Image.fromarray(source)
+    if not isinstance(source, str | os.PathLike | bytes | Image.Image):
+        raise InputError(f"Cannot classify a {type(source).__name__}. Pass a path, bytes, PIL image or array.")
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"
+    try:
+        if isinstance(source, Image.Image):
+            return _resize(_to_rgb(ImageOps.exif_transpose(source), preprocessing), preprocessing)
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
+            side = preprocessing.jpeg_oversampling * max(preprocessing.height, preprocessing.width)
+            image.draft(None, (side, side))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _resize(_to_rgb(image, preprocessing), preprocessing)
+    except UnidentifiedImageError:
+        raise InputError(f"Cannot read {name}: it is empty, damaged or not in a known image format.") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def _to_rgb(image: Image.Image, preprocessing: Preprocessing) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        # Pillow's own conversion clips at 255.
+        image = Image.fromarray(((np.asarray(image).astype(np.uint32) + 128) // 257).astype(np.uint8))
+    elif image.mode in ("I", "F"):
+        raise ValueError("its 32-bit pixels have no fixed range. Save it with 8 or 16 bits")
+    if image.has_transparency_data:
+        background = Image.new("RGBA", image.size, preprocessing.alpha_background)
+        image = Image.alpha_composite(background, image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _resize(image: Image.Image, preprocessing: Preprocessing) -> Pixels:
+    return np.asarray(image.resize((preprocessing.width, preprocessing.height), Image.Resampling.BICUBIC))
+
+
+def read_ahead(read: Callable[[T], R], items: Iterable[T], ahead: int = 32) -> Iterator[R]:
+    """`map` on threads, in order, holding at most `ahead` results. Pillow decodes without the GIL."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 16)) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(read, item))
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def load_batches(sources: Iterable[ImageSource], preprocessing: Preprocessing, size: int) -> Iterator[Pixels]:
+    """Arrays of shape (at most `size`, height, width, 3). The next one is decoded while this one is in use."""
+    images = read_ahead(lambda source: load_image(source, preprocessing), sources, 2 * size)
+    return map(np.stack, batched(images, size))

@@ -1,0 +1,64 @@
+"""Which images are trained on and which are held out. Roles follow an image's content, not its name."""
+
+import hashlib
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from snf_deploy.data.folder import Sample
+from snf_deploy.data.images import Pixels, Preprocessing, load_image
+
+Role = Literal["train", "held-out"]
+
+
+@dataclass(frozen=True)
+class ImageRecord:
+    """The file's hash survives another decoder, and the pixels' hash survives edited metadata."""
+
+    file: str
+    pixels: str
+    role: Role
+
+
+def file_hash(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+
+
+def pixel_hash(pixels: Pixels) -> str:
+    return hashlib.sha256(pixels.tobytes()).hexdigest()[:32]
+
+
+def choose_held_out(labels: Sequence[str], hashes: Sequence[str], fraction: float, seed: int) -> set[str]:
+    """The hashes of `fraction` of each class's distinct images. Every class keeps one to train on."""
+    labels_of = defaultdict(set)
+    for label, digest in zip(labels, hashes, strict=True):
+        labels_of[digest].add(label)
+    by_class = defaultdict(list)
+    for digest, found in sorted(labels_of.items()):
+        if len(found) == 1:  # An image under two labels has no right answer to score.
+            by_class[min(found)].append(digest)
+    generator = random.Random(seed)
+    held_out: set[str] = set()
+    for _, digests in sorted(by_class.items()):
+        held_out.update(generator.sample(digests, min(round(fraction * len(digests)), len(digests) - 1)))
+    return held_out
+
+
+def divide_by_role(
+    samples: Sequence[Sample], records: Sequence[ImageRecord], preprocessing: Preprocessing
+) -> tuple[list[Sample], list[Sample]]:
+    """Distinct images that were trained on, and distinct images that were not, each in order of content hash."""
+    pixels_of = {record.file: record.pixels for record in records}
+    trained = {record.pixels for record in records if record.role == "train"}
+    distinct: dict[str, Sample] = {}
+    for sample in samples:
+        try:
+            known = pixels_of.get(file_hash(sample.path))
+        except OSError:
+            known = None  # The loader reports why.
+        distinct.setdefault(known or pixel_hash(load_image(sample.path, preprocessing)), sample)
+    ordered = sorted(distinct.items())
+    return [s for h, s in ordered if h in trained], [s for h, s in ordered if h not in trained]

@@ -1,0 +1,21 @@
+"""The errors that users see. Each message names the thing, the value found and the next step."""
+
+
+class SnfError(Exception):
+    """Anything that the command line reports as one message."""
+
+    exit_code = 2
+
+
+class InputError(SnfError):
+    """Bad usage or input."""
+
+
+class UnavailableError(SnfError):
+    """A package, device or precision that this machine lacks."""
+
+
+class CheckFailedError(SnfError):
+    """An engine or model gave answers that cannot be trusted."""
+
+    exit_code = 1

@@ -1,0 +1,1 @@
+"""SNF flows on timm backbones, their folds, and the checkpoint."""

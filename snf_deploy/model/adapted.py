@@ -1,0 +1,65 @@
+"""The eager SNF model: the reference that every engine is checked against."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from snf_deploy.data.images import Pixels, Preprocessing
+from snf_deploy.data.metrics import Logits
+from snf_deploy.model.backbones import family_of
+from snf_deploy.model.device import strict_fp32
+from snf_deploy.model.flow import Flow
+from snf_deploy.model.folded import Folded, Normalization
+from snf_deploy.model.pretrained import Backbone
+
+
+class Adapted(nn.Module):
+    """A frozen timm backbone with a flow on each shortcut and a linear head. Takes RGB uint8, NHWC."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, backbone: Backbone, flow_layers: int, classes: int) -> None:
+        super().__init__()
+        self.family = family_of(backbone.module, backbone.name)
+        self.backbone = self.family.adapt(backbone.module, flow_layers)
+        self.head = nn.Linear(backbone.features, classes)
+        self.preprocessing = Preprocessing(*backbone.size)
+        self.register_buffer("mean", 255 * torch.tensor(backbone.mean), persistent=False)
+        self.register_buffer("deviation", 255 * torch.tensor(backbone.deviation), persistent=False)
+        self.eval()
+
+    @property
+    def flows(self) -> list[Flow]:
+        return [module for module in self.backbone.modules() if isinstance(module, Flow)]
+
+    @property
+    def blocks(self) -> list[nn.Module]:
+        return [m for m in self.backbone.modules() if any(isinstance(child, Flow) for child in m.children())]
+
+    def trainable(self) -> nn.Module:
+        """The flows and the head, whose state is all that a checkpoint holds of the model."""
+        return nn.ModuleDict({"flows": nn.ModuleList(self.flows), "head": self.head})
+
+    def train(self, mode: bool = True) -> "Adapted":
+        """The backbone never leaves evaluation mode, so BatchNorm statistics stay frozen."""
+        super().train(False)
+        self.trainable().train(mode)
+        return self
+
+    def features(self, pixels: Tensor) -> Tensor:
+        return self.backbone(((pixels - self.mean) / self.deviation).permute(0, 3, 1, 2))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.head(self.features(pixels))
+
+    def logits(self, pixels: Pixels) -> Logits:
+        """The answer in true fp32, whatever the device."""
+        with torch.inference_mode(), strict_fp32():
+            return self(torch.tensor(np.ascontiguousarray(pixels), device=self.mean.device)).cpu().numpy()
+
+    def fold(self) -> Folded:
+        """An equal model that does less work. It shares nothing with this one that either changes."""
+        with torch.no_grad():
+            folded = self.family.fold(self.backbone, self.head, Normalization(self.mean, self.deviation))
+        return folded.eval().requires_grad_(False)

@@ -1,0 +1,207 @@
+"""timm's ResNet.
+
+The folded model carries u in place of the stream x = s⊙u, with s > 0, which commutes with ReLU.
+A block's first convolution absorbs s. An identity shortcut then leaves s ← σ⊙s, and the branch's last
+convolution absorbs μ and 1/s. A projection absorbs σ, μ and s, and resets s to 1. The head absorbs the last s.
+"""
+
+import copy
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import torch
+from timm.models import resnet
+from torch import Tensor, nn
+
+from snf_deploy.model.backbones.family import Family, copy_sharing_weights, foreign_part
+from snf_deploy.model.flow import Flow
+from snf_deploy.model.folded import Block, Folded, Link, Normalization, Site
+from snf_deploy.model.folds import Shortcut, absorb_batch_norm, absorb_input, absorb_output, fold_flow
+
+_STAGES = "layer1", "layer2", "layer3", "layer4"
+# The layers of each kind of block in the order that timm calls them. The last one follows the addition.
+_LAYERS = {
+    resnet.BasicBlock: ("conv1", "bn1", "act1", "aa", "conv2", "bn2", "se", "act2"),
+    resnet.Bottleneck: ("conv1", "bn1", "act1", "conv2", "bn2", "act2", "aa", "conv3", "bn3", "se", "act3"),
+}
+# Layers f with f(s⊙x) = s⊙f(x) for s > 0.
+_HOMOGENEOUS = nn.ReLU, nn.MaxPool2d, nn.AvgPool2d
+
+
+class AdaptedBlock(nn.Module):
+    def __init__(self, block: Any, flow_layers: int) -> None:
+        super().__init__()
+        *branch, self.activation = (layer for name in _LAYERS[type(block)] if (layer := getattr(block, name)))
+        self.branch = nn.Sequential(*branch)
+        self.projection = block.downsample or nn.Sequential()
+        self.flow = Flow(block.conv1.in_channels, flow_layers, channels_first=True)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.activation(self.branch(x) + self.projection(self.flow(x)))
+
+
+def obstacle(model: Any) -> str | None:
+    return foreign_part((block for stage in _STAGES for block in getattr(model, stage)), *_LAYERS)
+
+
+def adapt(model: Any, flow_layers: int) -> nn.Module:
+    adapted = copy_sharing_weights(model)
+    for stage in _STAGES:
+        setattr(adapted, stage, nn.Sequential(*(AdaptedBlock(b, flow_layers) for b in getattr(adapted, stage))))
+    return adapted
+
+
+def _flatten(layers: Iterable[nn.Module]) -> Iterator[nn.Module]:
+    for layer in layers:
+        if type(layer) is nn.Sequential:
+            yield from _flatten(layer)
+        elif not isinstance(layer, nn.Identity):
+            yield layer
+
+
+def _fuse(layers: Iterable[nn.Module]) -> list[Any]:
+    """Copies of `layers`, with each BatchNorm inside the convolution before it."""
+    fused: list[Any] = []
+    for layer in _flatten(layers):
+        if type(layer) is nn.BatchNorm2d and type(fused[-1]) is nn.Conv2d:
+            fused[-1] = absorb_batch_norm(fused[-1], layer)
+        else:
+            fused.append(absorb_output(layer) if type(layer) is nn.Conv2d else copy.deepcopy(layer))
+    return fused
+
+
+def _site(role: Any = "input") -> Site:
+    return Site(role, channels_first=True)
+
+
+class Chain(nn.Sequential):
+    """Layers with a site before each convolution that does not come first, and before max pooling."""
+
+    def __init__(self, layers: Iterable[nn.Module] = ()) -> None:
+        super().__init__()
+        for layer in layers:
+            if len(self) and type(layer) in (nn.Conv2d, nn.MaxPool2d):
+                self.append(_site())
+            self.append(layer)
+
+    def links(self) -> Iterator[Link]:
+        layers: list[Any] = list(self)
+        convolutions = [index for index, layer in enumerate(layers) if type(layer) is nn.Conv2d]
+        for before, after in pairwise(convolutions):
+            free = all(isinstance(layer, (Site, *_HOMOGENEOUS)) for layer in layers[before + 1 : after])
+            yield Link([layers[after - 1]], [layers[after]], list(layers[before].parameters()), fixed=not free)
+
+    def output_producers(self) -> list[Tensor] | None:
+        """The tensors that can rescale this chain's output, if any can."""
+        last = next(layer for layer in reversed(self) if not isinstance(layer, (Site, *_HOMOGENEOUS)))
+        return list(last.parameters()) if type(last) is nn.Conv2d else None
+
+
+class Stem(nn.Module):
+    """The deviation folds into the first convolution. The mean cannot, because of its zero padding."""
+
+    def __init__(self, model: Any, normalization: Normalization) -> None:
+        super().__init__()
+        first, *rest = _fuse([model.conv1, model.bn1, model.act1, model.maxpool])
+        self.mean = nn.Buffer(normalization.mean[:, None, None].clone())
+        self.centred = _site()
+        self.chain = Chain([absorb_input(first, 1 / normalization.deviation), *rest])
+        self.output = _site()
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.output(self.chain(self.centred(pixels.to(self.mean.dtype).permute(0, 3, 1, 2) - self.mean)))
+
+
+class ResidualBlock(Block):
+    def __init__(
+        self, branch: list[Any], shortcut: Shortcut, projection: list[Any], activation: nn.Module, scale: Tensor
+    ) -> None:
+        super().__init__()
+        self.branch, self.shortcut, self.projection = Chain(branch), shortcut, Chain(projection)
+        self.activation = copy.deepcopy(activation)
+        self.inverse_scale = nn.Buffer(1 / scale)
+        self.bare = shortcut.scale is None and not len(shortcut.planar)
+        # A projection straight on the stream shares the stream's site.
+        self.flowed = _site() if projection and not self.bare else nn.Identity()
+        self.branch_end, self.output = _site("summand"), _site()
+        self.projection_end = _site("summand") if projection else nn.Identity()
+
+    def forward(self, u: Tensor) -> Tensor:
+        shortcut = self.projection_end(self.projection(self.flowed(self.shortcut(u))))
+        return self.output(self.activation(self.branch_end(self.branch(u)) + shortcut))
+
+    def view_of(self, eager: Tensor) -> Tensor:
+        return eager * self.inverse_scale.to(eager)[:, None, None]
+
+
+def _takes_shift(projection: list[Any]) -> bool:
+    """Whether a constant added before the projection reaches every output position alike."""
+    unpadded = (nn.Conv2d, (0, 0)), (nn.AvgPool2d, 0)
+    end = next(index for index, layer in enumerate(projection) if type(layer) is nn.Conv2d)
+    return all((type(layer), layer.padding) in unpadded for layer in projection[: end + 1])
+
+
+def fold_block(block: AdaptedBlock, scale: Tensor) -> tuple[ResidualBlock, Tensor]:
+    """The block on u = x/scale, and the scale of its output."""
+    flow, branch, projection = block.flow, _fuse(block.branch), _fuse(block.projection)
+    branch[0] = absorb_input(branch[0], scale)
+    unit = flow.scale * scale
+    scale = torch.ones_like(scale)
+    if projection and _takes_shift(projection):
+        shortcut = fold_flow(flow, None, unit)
+        projection = [absorb_input(p, unit, flow.shift) if type(p) is nn.Conv2d else p for p in projection]
+    elif not projection and type(branch[-1]) is nn.Conv2d and type(block.activation) is nn.ReLU:
+        shortcut, scale = fold_flow(flow, None, unit), unit
+        branch[-1] = absorb_output(branch[-1], 1 / unit, flow.shift / unit)
+    else:  # Squeeze-and-excitation, another norm or activation, or a padded projection.
+        shortcut = fold_flow(flow, unit, keep_shift=True)
+    if projection:
+        scale = unit.new_ones(next(p for p in projection if type(p) is nn.Conv2d).out_channels)
+    return ResidualBlock(branch, shortcut, projection, block.activation, scale), scale
+
+
+class FoldedResNet(Folded):
+    def links(self) -> Iterator[Link]:
+        """Blocks joined by identity shortcuts share one stream, so they share one link."""
+        stem: Any = self.layers[0]
+        yield Link([stem.centred], [stem.chain[0]], fixed=True)
+        yield from stem.chain.links()
+        sites, consumers = [stem.output], []
+        sources: list[list[Tensor] | None] = [stem.chain.output_producers()]
+
+        def stream() -> Link:
+            return Link(sites, consumers, [t for source in sources for t in source or ()], fixed=None in sources)
+
+        block: Any
+        for block in self.blocks:
+            yield from block.branch.links()
+            consumers.append(block.branch[0])
+            if not block.bare:
+                sources.append(block.shortcut.rescaled_with_input())
+            if len(block.projection):
+                convolution = next(layer for layer in block.projection if type(layer) is nn.Conv2d)
+                consumers.append(convolution)
+                sites += [layer for layer in (block.flowed, *block.projection) if isinstance(layer, Site)]
+                if not block.bare:
+                    pass
+                yield stream()
+                sites, consumers, sources = [], [], [block.projection.output_producers()]
+            sites.append(block.output)
+            sources += [block.branch.output_producers(), [block.inverse_scale]]
+            if type(block.activation) is not nn.ReLU:
+                sources.append(None)
+        yield stream()
+
+
+def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
+    blocks = [block for stage in _STAGES for block in getattr(model, stage)]
+    layers: list[nn.Module] = [Stem(model, normalization)]
+    scale = torch.ones_like(blocks[0].flow.shift)
+    for block in blocks:
+        folded, scale = fold_block(block, scale)
+        layers.append(folded)
+    return FoldedResNet([*layers, copy.deepcopy(model.global_pool), absorb_input(head, scale)])
+
+
+FAMILY = Family("ResNet", resnet.ResNet, obstacle, adapt, fold)

@@ -1,0 +1,148 @@
+"""The folded layers that ViT and Swin share. Tokens have shape (batch, tokens, channels)."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from snf_deploy.model.flow import Flow
+from snf_deploy.model.folded import Block, Link, Linked, Normalization, Site
+from snf_deploy.model.folds import absorb_normalization, absorb_output, bias_of, fold_flow, linear
+
+
+def norm_link(norm: nn.Module, site: Site, *consumers: nn.Linear) -> Link:
+    """A norm's own scale and bias can rescale what it feeds."""
+    return Link([site], consumers, list(norm.parameters()))
+
+
+class PatchEmbedding(nn.Module):
+    """Raw pixels → tokens. It stays in float: it is little work, and low contrast needs its precision."""
+
+    def __init__(self, embedding: Any, normalization: Normalization) -> None:
+        super().__init__()
+        self.patch = embedding.proj.kernel_size
+        self.projection = absorb_normalization(embedding.proj, normalization)
+        self.norm = copy.deepcopy(embedding.norm)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        high, wide = self.patch
+        rows, columns = pixels.shape[1] // high, pixels.shape[2] // wide
+        # TensorRT cannot transpose uint8, so the cast comes first.
+        x = pixels.to(self.projection.weight.dtype)[:, : rows * high, : columns * wide]
+        x = x.reshape(-1, high, columns, wide * 3).transpose(1, 2).reshape(-1, rows * columns, high * wide * 3)
+        return self.norm(self.projection(x))
+
+
+class Attention(Linked):
+    """norm → self-attention → projection, inside consecutive windows of tokens or over all of them."""
+
+    bias: Tensor | None
+
+    def __init__(self, norm: nn.Module, attention: Any, projection: nn.Linear, bias: Tensor | None = None) -> None:
+        """`bias` is added to the scores, and has shape (windows or 1, heads, window, window)."""
+        super().__init__()
+        self.heads = attention.num_heads
+        self.norm = copy.deepcopy(norm)
+        self.query, self.key, self.value = (
+            linear(*part) for part in zip(attention.qkv.weight.chunk(3), bias_of(attention.qkv).chunk(3), strict=True)
+        )
+        self.query_norm, self.key_norm, self.output_norm = (
+            copy.deepcopy(getattr(attention, name, nn.Identity())) for name in ("q_norm", "k_norm", "norm")
+        )
+        self.scale = attention.scale
+        if isinstance(self.query_norm, nn.Identity):
+            self.query, self.scale = absorb_output(self.query, self.scale), None
+        self.register_buffer("bias", bias)
+        self.projection = projection
+        self.normed, self.mixed = Site(), Site()
+        self.queries, self.keys = Site("attention"), Site("attention")
+
+    def forward(self, x: Tensor) -> Tensor:
+        tokens, width = x.shape[1], self.query.out_features
+        window = tokens if self.bias is None else self.bias.shape[-1]
+        split = -1, window, self.heads, width // self.heads
+        x = self.normed(self.norm(x))
+        query = self.query_norm(self.queries(self.query(x)).reshape(split)).transpose(1, 2)
+        key = self.key_norm(self.keys(self.key(x)).reshape(split)).permute(0, 2, 3, 1)
+        value = self.value(x).reshape(split).transpose(1, 2)
+        scores = (query if self.scale is None else query * self.scale) @ key
+        if self.bias is not None and len(self.bias) > 1:
+            scores = (scores.reshape(-1, *self.bias.shape) + self.bias).reshape(-1, *self.bias.shape[1:])
+        elif self.bias is not None:
+            scores = scores + self.bias
+        mixed = (scores.softmax(-1) @ value).transpose(1, 2).reshape(-1, tokens, width)
+        return self.projection(self.mixed(self.output_norm(mixed)))
+
+    def links(self) -> Iterator[Link]:
+        yield norm_link(self.norm, self.normed, self.query, self.key, self.value)
+        # Attention mixes tokens and not channels, so the value layer can rescale its output.
+        source = self.value if isinstance(self.output_norm, nn.Identity) else self.output_norm
+        yield Link([self.mixed], [self.projection], list(source.parameters()))
+
+
+class Mlp(Linked):
+    """norm → timm's MLP, whichever kind it is, with a new last layer."""
+
+    def __init__(self, norm: nn.Module, mlp: Any, last: nn.Linear) -> None:
+        super().__init__()
+        self.norm = copy.deepcopy(norm)
+        self.hidden = copy.deepcopy(mlp, {id(mlp.fc2): nn.Identity()})
+        self.last = last
+        self.normed, self.activated = Site(), Site()
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.last(self.activated(self.hidden(self.normed(self.norm(x)))))
+
+    def links(self) -> Iterator[Link]:
+        yield norm_link(self.norm, self.normed, *(m for m in self.hidden.children() if isinstance(m, nn.Linear)))
+        yield Link([self.activated], [self.last])
+
+
+def fold_branch_end(last: nn.Linear, layer_scale: nn.Module | None, flow: Flow) -> nn.Linear:
+    """x → γ⊙last(x) + μ, where γ is the branch's LayerScale and μ the shift of the flow beside it."""
+    return absorb_output(last, getattr(layer_scale, "gamma", 1.0), flow.shift)
+
+
+class TransformerBlock(Block):
+    """σ cannot pass LayerNorm, so each shortcut keeps one Mul."""
+
+    def __init__(self, attention: nn.Module, attention_flow: Flow, mlp: Mlp, mlp_flow: Flow) -> None:
+        super().__init__()
+        self.attention, self.attention_shortcut = attention, fold_flow(attention_flow, attention_flow.scale)
+        self.mlp, self.mlp_shortcut = mlp, fold_flow(mlp_flow, mlp_flow.scale)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.feed_forward(self.attention(x) + self.attention_shortcut(x))
+
+    def feed_forward(self, x: Tensor) -> Tensor:
+        return self.mlp(x) + self.mlp_shortcut(x)
+
+    def view_of(self, eager: Tensor) -> Tensor:
+        return eager
+
+
+class AdaptedBlock(nn.Module):
+    """One of timm's transformer blocks with a flow for each of its two shortcuts."""
+
+    def __init__(self, block: Any, flow_layers: int) -> None:
+        super().__init__()
+        self.block = block
+        self.attention_flow, self.mlp_flow = (Flow(block.attn.qkv.in_features, flow_layers) for _ in range(2))
+
+    def folded_projection(self) -> nn.Linear:
+        return fold_branch_end(self.block.attn.proj, getattr(self.block, "ls1", None), self.attention_flow)
+
+    def folded_mlp(self) -> Mlp:
+        last = fold_branch_end(self.block.mlp.fc2, getattr(self.block, "ls2", None), self.mlp_flow)
+        return Mlp(self.block.norm2, self.block.mlp, last)
+
+
+class Reorder(nn.Module):
+    def __init__(self, index: Tensor) -> None:
+        super().__init__()
+        self.index = nn.Buffer(index)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.index_select(x, 1, self.index)

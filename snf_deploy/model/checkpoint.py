@@ -1,0 +1,131 @@
+"""The checkpoint: flows, head and provenance. It holds no frozen weights and no images."""
+
+import os
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+from torch import Tensor
+
+from snf_deploy.data.images import Preprocessing
+from snf_deploy.data.metrics import Score
+from snf_deploy.data.split import ImageRecord
+from snf_deploy.errors import InputError
+from snf_deploy.model.adapted import Adapted
+from snf_deploy.model.pretrained import load_backbone
+from snf_deploy.model.recipe import Recipe
+
+FORMAT = "snf-deploy checkpoint"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Metadata:
+    recipe: Recipe  # Its backbone carries timm's tag.
+    backbone_sha256: str
+    labels: tuple[str, ...]
+    preprocessing: Preprocessing
+    # Locations are relative to the checkpoint's folder.
+    data: tuple[str, ...]
+    weights: str | None
+    images: tuple[ImageRecord, ...]
+    validation: Score | None
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    metadata: Metadata
+    state: dict[str, Tensor]
+
+    def locate(self, relative: str) -> Path:
+        return (self.path.resolve().parent / relative).resolve()
+
+    def model(self, weights: Path | None = None) -> Adapted:
+        """Rebuild the trained model on the same backbone weights that it was trained on."""
+        metadata, name = self.metadata, self.metadata.recipe.backbone
+        if weights is None and metadata.weights is not None:
+            weights = self.locate(metadata.weights)
+        backbone = load_backbone(name, weights)
+        if backbone.sha256 != metadata.backbone_sha256:
+            raise InputError(
+                f"{self.path} was trained on other weights of {name} (sha256 {metadata.backbone_sha256[:8]}…, "
+                f"found {backbone.sha256[:8]}…). Pass the original file with --weights."
+            )
+        model = Adapted(backbone, metadata.recipe.flow_layers, len(metadata.labels))
+        model.preprocessing = metadata.preprocessing
+        try:
+            model.trainable().load_state_dict(self.state)
+        except RuntimeError as error:
+            raise InputError(f"{self.path} is damaged: its flows do not fit {name}. Train it again.") from error
+        return model
+
+    def describe(self) -> dict[str, Any]:
+        metadata = self.metadata
+        roles = [image.role for image in metadata.images]
+        return {
+            "kind": "checkpoint",
+            "format_version": FORMAT_VERSION,
+            "backbone": metadata.recipe.backbone,
+            "backbone_sha256": metadata.backbone_sha256,
+            "flow_layers": metadata.recipe.flow_layers,
+            "adapter_parameters": sum(t.numel() for key, t in self.state.items() if key.startswith("flows.")),
+            "head_parameters": sum(t.numel() for key, t in self.state.items() if key.startswith("head.")),
+            "labels": metadata.labels,
+            "preprocessing": metadata.preprocessing,
+            "training_images": roles.count("train"),
+            "held_out_images": roles.count("held-out"),
+            "validation": metadata.validation,
+            "data": [str(self.locate(folder)) for folder in metadata.data],
+            "recipe": metadata.recipe,
+        }
+
+
+def relative_location(target: Path, checkpoint: Path) -> str:
+    try:
+        return Path(os.path.relpath(target.resolve(), checkpoint.resolve().parent)).as_posix()
+    except ValueError:  # Another Windows drive.
+        return target.resolve().as_posix()
+
+
+def save_checkpoint(checkpoint: Checkpoint, file: Path) -> None:
+    content = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "metadata": msgspec.to_builtins(checkpoint.metadata),
+        "state": checkpoint.state,
+    }
+    with file.open("wb") as stream:
+        torch.save(content, stream)
+
+
+def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
+    path = Path(path)
+    if not path.is_file():
+        found = "is a folder, not a checkpoint" if path.is_dir() else "does not exist"
+        raise InputError(f"{path} {found}. Pass the file that `snf train` wrote.")
+    foreign = InputError(f"{path} is not a checkpoint of snf-deploy. Pass the file that `snf train` wrote.")
+    try:
+        with zipfile.ZipFile(path) as archive:  # torch.load does not check the archive's checksums.
+            if archive.testzip() is not None:
+                raise zipfile.BadZipFile
+    except zipfile.BadZipFile:
+        raise InputError(f"{path} is truncated, damaged or not a checkpoint. Copy or train it again.") from None
+    try:
+        content = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # Unpickling raises whatever the bytes lead it to.
+        raise foreign from error
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise foreign
+    if content.get("format_version") != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {content.get('format_version')}, and this snf-deploy reads "
+            f"version {FORMAT_VERSION}. Upgrade snf-deploy."
+        )
+    try:
+        return Checkpoint(path, msgspec.convert(content["metadata"], Metadata), content["state"])
+    except (KeyError, msgspec.ValidationError) as error:
+        raise InputError(f"{path} is damaged ({error}). Copy or train it again.") from error

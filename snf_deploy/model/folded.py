@@ -1,0 +1,85 @@
+"""The shape of a folded model, which is what gets quantized and exported."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from torch import Tensor, nn
+
+Weighted = nn.Linear | nn.Conv2d
+
+
+@dataclass(frozen=True)
+class Normalization:
+    """The backbone expects (pixels − mean) / deviation, with pixels in 0…255."""
+
+    mean: Tensor
+    deviation: Tensor
+
+
+class Site(nn.Module):
+    """A tensor that INT8 may quantize. In a float model it does nothing.
+
+    An `input` feeds weighted layers. A `summand` feeds an addition, and `attention` a product of two
+    activations: only some targets gain from quantizing those.
+    """
+
+    def __init__(self, role: Literal["input", "summand", "attention"] = "input", channels_first: bool = False) -> None:
+        super().__init__()
+        self.role = role
+        self.channels_first = channels_first
+        self.steps = nn.Sequential()
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.steps(x)
+
+
+@dataclass(frozen=True)
+class Link:
+    """Sites whose channels may be divided by any positive factors, without changing the model.
+
+    The `consumers` read the sites and multiply the factors back. Each of the `producers` is a tensor
+    with one entry or row per channel that takes the division. With none, the site needs a Mul of its own,
+    and with `fixed` no rescaling is possible.
+    """
+
+    sites: Sequence[Site]
+    consumers: Sequence[Weighted]
+    producers: Sequence[Tensor] = ()
+    fixed: bool = False
+
+
+class Block(nn.Module):
+    """A folded block. Its output may be scaled, reordered or cut down from the eager block's."""
+
+    def view_of(self, eager: Tensor) -> Tensor:
+        """What this block should return, given what the eager block returned."""
+        raise NotImplementedError
+
+
+class Folded(nn.Module):
+    """RGB uint8 pixels, NHWC → logits. `layers` holds one Block for each eager block, in order."""
+
+    def __init__(self, layers: Sequence[nn.Module]) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(*layers)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.layers(pixels)
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [layer for layer in self.layers if isinstance(layer, Block)]
+
+    def links(self) -> Iterator[Link]:
+        """Everything that INT8 quantizes. A layer that is no link's consumer stays in float."""
+        for module in self.layers.modules():
+            if isinstance(module, Linked):
+                yield from module.links()
+
+
+class Linked(nn.Module):
+    """A part of a folded model that has layers to quantize."""
+
+    def links(self) -> Iterator[Link]:
+        raise NotImplementedError

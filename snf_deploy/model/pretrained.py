@@ -1,0 +1,98 @@
+"""Loading a frozen timm backbone, from the Hugging Face hub or a local file."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from torch import nn
+
+from snf_deploy.errors import InputError
+from snf_deploy.model.backbones import Family, family_of
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """A timm model without its classifier, and what its input must be."""
+
+    name: str  # With timm's tag, since the default tag can change between timm versions.
+    module: nn.Module
+    sha256: str
+    features: int
+    size: tuple[int, int]
+    mean: tuple[float, ...]
+    deviation: tuple[float, ...]
+
+
+def load_backbone(name: str, weights: Path | None = None) -> Backbone:
+    family = _check_supported(name)
+    if weights is None:
+        try:
+            module: Any = timm.create_model(name, pretrained=True, num_classes=0)
+        except Exception as error:  # The hub client raises its HTTP library's own errors.
+            raise InputError(
+                f"Cannot fetch the weights of {name}: {_first_line(error)} Pass a local file with --weights."
+            ) from error
+    else:
+        module = timm.create_model(name, num_classes=0)
+        _load_file(module, family, name, weights)
+    config = module.pretrained_cfg
+    return Backbone(
+        name=".".join(filter(None, (config["architecture"], config.get("tag")))),
+        module=module.eval().requires_grad_(False),
+        sha256=hash_weights(module),
+        features=module.head_hidden_size,
+        size=tuple(config["input_size"][1:]),
+        mean=tuple(config["mean"]),
+        deviation=tuple(config["std"]),
+    )
+
+
+def hash_weights(module: nn.Module) -> str:
+    digest = hashlib.sha256()
+    for key, tensor in sorted(module.state_dict().items()):
+        if tensor.is_floating_point():  # Not BatchNorm's batch counter, which files may leave out.
+            digest.update(key.encode())
+            digest.update(tensor.cpu().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+def _check_supported(name: str) -> Family:
+    """Judge the architecture on an empty model, before anything is downloaded."""
+    if not timm.is_model(name):
+        raise InputError(f"timm has no model named {name}. Choose a ViT, Swin or ResNet from timm.list_models().")
+    try:
+        timm.models.get_pretrained_cfg(name)
+    except RuntimeError:
+        known = ", ".join(timm.list_pretrained(name.partition(".")[0] + ".*")) or "none"
+        raise InputError(f"timm has no weights named {name}. For this model it has: {known}.") from None
+    try:
+        with torch.device("meta"):
+            empty = timm.create_model(name, num_classes=0)
+    except (RuntimeError, NotImplementedError):  # Some constructors read the values of their tensors.
+        empty = timm.create_model(name, num_classes=0)
+    return family_of(empty, name)
+
+
+def _load_file(module: Any, family: Family, name: str, weights: Path) -> None:
+    """timm's own loader would leave layers random if the file lacked them."""
+    if not weights.is_file():
+        raise InputError(f"The weights file {weights} does not exist. Pass its location with --weights.")
+    try:
+        state = family.convert_weights(timm.models.load_state_dict(str(weights)), module)
+        result = module.load_state_dict(state, strict=False)
+    except Exception as error:  # Unpickling raises whatever the bytes lead it to.
+        raise InputError(
+            f"{weights} does not hold weights of {name}: {_first_line(error)} Check --backbone and --weights."
+        ) from error
+    classifier = module.pretrained_cfg["classifier"]
+    extra = [key for key in result.unexpected_keys if not key.startswith(classifier)]
+    if result.missing_keys or extra:
+        problem = f"it lacks {result.missing_keys[0]}" if result.missing_keys else f"it also has {extra[0]}"
+        raise InputError(f"{weights} does not hold weights of {name}: {problem}. Check --backbone and --weights.")
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".:") + "."

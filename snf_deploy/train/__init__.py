@@ -1,0 +1,1 @@
+"""Fitting the flows and the head."""
