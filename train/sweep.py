@@ -62,7 +62,10 @@ def print_effects(title: str, runs: list[dict]) -> None:
     terms = [(key, value) for key, values in SPACE.items() for value in values[1:]]
     folds = sorted({(run["data"], run["fold"]) for run in runs})
     design = np.array(
-        [[run[key] == value for key, value in terms] + [(run["data"], run["fold"]) == f for f in folds] for run in runs],
+        [
+            [run[key] == value for key, value in terms] + [(run["data"], run["fold"]) == f for f in folds]
+            for run in runs
+        ],
         float,
     )
     accuracy = np.array([run["accuracy"] for run in runs])

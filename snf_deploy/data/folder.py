@@ -39,6 +39,17 @@ def find_images(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator
                 yield entry
 
 
+def expand_folders(paths: Sequence[Path]) -> list[Path]:
+    """`paths`, with each folder replaced by the images in it."""
+    files = []
+    for path in paths:
+        found = list(find_images(path)) if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path} has no images in it. Pass image files, or folders that hold some.")
+        files += found
+    return files
+
+
 def read_labelled(root: Path) -> list[Sample]:
     """The images in `root/CLASS/`, at any depth."""
     if not root.is_dir():
@@ -51,8 +62,12 @@ def read_labelled(root: Path) -> list[Sample]:
         for path in find_images(folder, frozenset({root.resolve()}))
     ]
     if not samples:
-        raise InputError(f"{root} has no images in class folders. Arrange them as {root / 'CLASS' / 'image.jpg'}.")
-    splits = sorted({s.label for s in samples if s.label.lower() in _SPLIT_NAMES and s.path.parent.parent != root})
+        raise InputError(
+            f"{root} has no images in class folders. Arrange them as {root / 'CLASS' / 'image.jpg'}."
+        )
+    splits = sorted(
+        {s.label for s in samples if s.label.lower() in _SPLIT_NAMES and s.path.parent.parent != root}
+    )
     if splits:
         raise InputError(
             f"{root} holds the splits {', '.join(splits)}, not classes. Pass one of them, such as {root / splits[-1]}."

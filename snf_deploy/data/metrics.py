@@ -25,7 +25,9 @@ class Score:
 
 def score(logits: Logits, truth: NDArray[np.int64], labels: Sequence[str]) -> Score:
     if not np.isfinite(logits).all():
-        raise CheckFailedError("The model's output is not finite, so it has no accuracy. Train or export it again.")
+        raise CheckFailedError(
+            "The model's output is not finite, so it has no accuracy. Train or export it again."
+        )
     correct = logits.argmax(1) == truth
     per_class = {labels[index]: float(correct[truth == index].mean()) for index in np.unique(truth)}
     return Score(float(correct.mean()), len(truth), per_class)
@@ -40,7 +42,10 @@ def run_on(
 
 
 def evaluate(
-    run: Callable[[Pixels], Logits], samples: Sequence[Sample], preprocessing: Preprocessing, labels: Sequence[str]
+    run: Callable[[Pixels], Logits],
+    samples: Sequence[Sample],
+    preprocessing: Preprocessing,
+    labels: Sequence[str],
 ) -> Score:
     truth = label_indices(samples, labels)
     return score(run_on(run, samples, preprocessing, "Scoring"), truth, labels)

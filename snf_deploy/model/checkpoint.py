@@ -10,11 +10,13 @@ import msgspec
 import torch
 from torch import Tensor
 
+from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.images import Preprocessing
-from snf_deploy.data.metrics import Score
+from snf_deploy.data.metrics import Score, evaluate
 from snf_deploy.data.split import ImageRecord
 from snf_deploy.errors import InputError
 from snf_deploy.model.adapted import Adapted
+from snf_deploy.model.device import select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
 
@@ -60,8 +62,22 @@ class Checkpoint:
         try:
             model.trainable().load_state_dict(self.state)
         except RuntimeError as error:
-            raise InputError(f"{self.path} is damaged: its flows do not fit {name}. Train it again.") from error
+            raise InputError(
+                f"{self.path} is damaged: its flows do not fit {name}. Train it again."
+            ) from error
         return model
+
+    def evaluate(
+        self,
+        data: str | os.PathLike[str],
+        weights: Path | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+    ) -> Score:
+        """The eager model's accuracy, in fp32, on a folder that has one subfolder of images per class."""
+        samples, torch_device = read_labelled(Path(data)), select_device(device, threads)
+        model = self.model(weights).to(torch_device)
+        return evaluate(model.logits, samples, model.preprocessing, self.metadata.labels)
 
     def describe(self) -> dict[str, Any]:
         metadata = self.metadata
@@ -113,7 +129,9 @@ def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
             if archive.testzip() is not None:
                 raise zipfile.BadZipFile
     except zipfile.BadZipFile:
-        raise InputError(f"{path} is truncated, damaged or not a checkpoint. Copy or train it again.") from None
+        raise InputError(
+            f"{path} is truncated, damaged or not a checkpoint. Copy or train it again."
+        ) from None
     try:
         content = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # Unpickling raises whatever the bytes lead it to.

@@ -1,7 +1,7 @@
 """The shape of a folded model, which is what gets quantized and exported."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from torch import Tensor, nn
@@ -24,7 +24,9 @@ class Site(nn.Module):
     activations: only some targets gain from quantizing those.
     """
 
-    def __init__(self, role: Literal["input", "summand", "attention"] = "input", channels_first: bool = False) -> None:
+    def __init__(
+        self, role: Literal["input", "summand", "attention"] = "input", channels_first: bool = False
+    ) -> None:
         super().__init__()
         self.role = role
         self.channels_first = channels_first
@@ -34,18 +36,19 @@ class Site(nn.Module):
         return self.steps(x)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Link:
     """Sites whose channels may be divided by any positive factors, without changing the model.
 
-    The `consumers` read the sites and multiply the factors back. Each of the `producers` is a tensor
-    with one entry or row per channel that takes the division. With none, the site needs a Mul of its own,
-    and with `fixed` no rescaling is possible.
+    The `consumers` read the sites, and their weights multiply the factors back. `divided` and `multiplied`
+    are the other tensors that change, each with one entry or row per channel. If nothing is `divided`,
+    the site needs a Mul of its own. A `fixed` link cannot be rescaled at all.
     """
 
-    sites: Sequence[Site]
-    consumers: Sequence[Weighted]
-    producers: Sequence[Tensor] = ()
+    sites: list[Site]
+    consumers: list[Weighted]
+    divided: list[Tensor] = field(default_factory=list)
+    multiplied: list[Tensor] = field(default_factory=list)
     fixed: bool = False
 
 

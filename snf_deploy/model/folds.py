@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from snf_deploy.model.flow import Flow, per_channel
-from snf_deploy.model.folded import Normalization
+from snf_deploy.model.folded import Link, Normalization
 
 L = TypeVar("L", nn.Linear, nn.Conv2d)
 
@@ -69,7 +69,9 @@ class Shortcut(nn.Module):
     scale: Tensor | None
     shift: Tensor | None
 
-    def __init__(self, scale: Tensor | None, planar: list[tuple[Tensor, Tensor, Tensor]], shift: Tensor | None) -> None:
+    def __init__(
+        self, scale: Tensor | None, planar: list[tuple[Tensor, Tensor, Tensor]], shift: Tensor | None
+    ) -> None:
         super().__init__()
         self.register_buffer("scale", scale)
         self.planar = nn.Sequential(*(_Planar(*layer) for layer in planar))
@@ -78,6 +80,13 @@ class Shortcut(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         x = self.planar(x if self.scale is None else x * self.scale)
         return x if self.shift is None else x + self.shift
+
+    def join(self, link: Link) -> None:
+        """Make the shortcut follow when the channels that pass through it are rescaled."""
+        link.divided += [] if self.shift is None else [self.shift]
+        for layer in self.planar:
+            link.divided.append(layer.get_buffer("amplitude"))
+            link.multiplied.append(layer.get_buffer("gain"))
 
 
 class _Planar(nn.Module):
@@ -89,7 +98,9 @@ class _Planar(nn.Module):
         return z + torch.tanh(z * self.gain + self.offset) * self.amplitude
 
 
-def fold_flow(flow: Flow, scale: Tensor | None, unit: Tensor | float = 1.0, keep_shift: bool = False) -> Shortcut:
+def fold_flow(
+    flow: Flow, scale: Tensor | None, unit: Tensor | float = 1.0, keep_shift: bool = False
+) -> Shortcut:
     """A shortcut g with  flow(x) = unit⊙g(u) + μ,  given that  σ⊙x = unit⊙scale⊙u.
 
     With z = unit⊙w + μ, a planar layer on z is one on w with λ/unit, γ⊙unit and β + γ⊙μ.
@@ -103,4 +114,6 @@ def fold_flow(flow: Flow, scale: Tensor | None, unit: Tensor | float = 1.0, keep
         (shaped(amplitude / unit), shaped(gain * unit), shaped(offset + gain * flow.shift))
         for amplitude, gain, offset in zip(flow.amplitude, flow.gain, flow.offset, strict=True)
     ]
-    return Shortcut(None if scale is None else shaped(scale), planar, shaped(flow.shift / unit) if keep_shift else None)
+    return Shortcut(
+        None if scale is None else shaped(scale), planar, shaped(flow.shift / unit) if keep_shift else None
+    )

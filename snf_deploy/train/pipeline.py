@@ -11,7 +11,13 @@ from snf_deploy.data.metrics import evaluate
 from snf_deploy.data.split import ImageRecord, choose_held_out
 from snf_deploy.errors import InputError, UnavailableError
 from snf_deploy.model.adapted import Adapted
-from snf_deploy.model.checkpoint import Checkpoint, Metadata, load_checkpoint, relative_location, save_checkpoint
+from snf_deploy.model.checkpoint import (
+    Checkpoint,
+    Metadata,
+    load_checkpoint,
+    relative_location,
+    save_checkpoint,
+)
 from snf_deploy.model.device import select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
@@ -60,7 +66,9 @@ def train(
             if shared := sum(digest not in held_out for digest in hashes[len(own) :]):
                 log.warning("%d images in %s are also in %s, so they are not scored.", shared, val, data)
         chosen = torch.tensor([index for index in range(len(own)) if hashes[index] not in held_out])
-        scored = list({h: sample for h, sample in zip(hashes, samples, strict=True) if h in held_out}.values())
+        scored = list(
+            {h: sample for h, sample in zip(hashes, samples, strict=True) if h in held_out}.values()
+        )
 
         try:
             fit(model.to(torch_device), images, chosen, targets, recipe)

@@ -7,7 +7,6 @@ convolution absorbs μ and 1/s. A projection absorbs σ, μ and s, and resets s 
 
 import copy
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import torch
@@ -48,7 +47,9 @@ def obstacle(model: Any) -> str | None:
 def adapt(model: Any, flow_layers: int) -> nn.Module:
     adapted = copy_sharing_weights(model)
     for stage in _STAGES:
-        setattr(adapted, stage, nn.Sequential(*(AdaptedBlock(b, flow_layers) for b in getattr(adapted, stage))))
+        setattr(
+            adapted, stage, nn.Sequential(*(AdaptedBlock(b, flow_layers) for b in getattr(adapted, stage)))
+        )
     return adapted
 
 
@@ -75,27 +76,32 @@ def _site(role: Any = "input") -> Site:
     return Site(role, channels_first=True)
 
 
-class Chain(nn.Sequential):
+class Chain(nn.Module):
     """Layers with a site before each convolution that does not come first, and before max pooling."""
 
-    def __init__(self, layers: Iterable[nn.Module] = ()) -> None:
+    def __init__(self, layers: Iterable[nn.Module]) -> None:
         super().__init__()
+        self.layers = nn.Sequential()
         for layer in layers:
-            if len(self) and type(layer) in (nn.Conv2d, nn.MaxPool2d):
-                self.append(_site())
-            self.append(layer)
+            if len(self.layers) and type(layer) in (nn.Conv2d, nn.MaxPool2d):
+                self.layers.append(_site())
+            self.layers.append(layer)
 
-    def links(self) -> Iterator[Link]:
-        layers: list[Any] = list(self)
-        convolutions = [index for index, layer in enumerate(layers) if type(layer) is nn.Conv2d]
-        for before, after in pairwise(convolutions):
-            free = all(isinstance(layer, (Site, *_HOMOGENEOUS)) for layer in layers[before + 1 : after])
-            yield Link([layers[after - 1]], [layers[after]], list(layers[before].parameters()), fixed=not free)
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layers(x)
 
-    def output_producers(self) -> list[Tensor] | None:
-        """The tensors that can rescale this chain's output, if any can."""
-        last = next(layer for layer in reversed(self) if not isinstance(layer, (Site, *_HOMOGENEOUS)))
-        return list(last.parameters()) if type(last) is nn.Conv2d else None
+    def trace(self, link: Link, links: list[Link]) -> Link:
+        """Follow the channels of `link` through the chain. Each convolution ends a link and starts another."""
+        for layer in self.layers:
+            if isinstance(layer, Site):
+                link.sites.append(layer)
+            elif type(layer) is nn.Conv2d:
+                link.consumers.append(layer)
+                link = Link([], [], list(layer.parameters()))
+                links.append(link)
+            elif type(layer) not in _HOMOGENEOUS:
+                link.fixed = True
+        return link
 
 
 class Stem(nn.Module):
@@ -110,26 +116,46 @@ class Stem(nn.Module):
         self.output = _site()
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.output(self.chain(self.centred(pixels.to(self.mean.dtype).permute(0, 3, 1, 2) - self.mean)))
+        return self.output(
+            self.chain(self.centred(pixels.to(self.mean.dtype).permute(0, 3, 1, 2) - self.mean))
+        )
 
 
 class ResidualBlock(Block):
     def __init__(
-        self, branch: list[Any], shortcut: Shortcut, projection: list[Any], activation: nn.Module, scale: Tensor
+        self,
+        branch: list[Any],
+        shortcut: Shortcut,
+        projection: list[Any],
+        activation: nn.Module,
+        scale: Tensor,
     ) -> None:
         super().__init__()
         self.branch, self.shortcut, self.projection = Chain(branch), shortcut, Chain(projection)
         self.activation = copy.deepcopy(activation)
         self.inverse_scale = nn.Buffer(1 / scale)
-        self.bare = shortcut.scale is None and not len(shortcut.planar)
         # A projection straight on the stream shares the stream's site.
-        self.flowed = _site() if projection and not self.bare else nn.Identity()
+        self.flowed = _site() if projection and list(shortcut.buffers()) else nn.Identity()
         self.branch_end, self.output = _site("summand"), _site()
         self.projection_end = _site("summand") if projection else nn.Identity()
 
     def forward(self, u: Tensor) -> Tensor:
         shortcut = self.projection_end(self.projection(self.flowed(self.shortcut(u))))
         return self.output(self.activation(self.branch_end(self.branch(u)) + shortcut))
+
+    def trace(self, stream: Link, links: list[Link]) -> Link:
+        """Both sides of the addition carry the same channels, so the branch's last link joins the stream."""
+        branch = self.branch.trace(stream, links)
+        links.remove(branch)
+        self.shortcut.join(stream)
+        stream.sites += [self.flowed] if isinstance(self.flowed, Site) else []
+        stream = self.projection.trace(stream, links)
+        stream.sites += [
+            s for s in (self.projection_end, self.branch_end, self.output) if isinstance(s, Site)
+        ]
+        stream.divided += [*branch.divided, self.inverse_scale]
+        stream.fixed |= branch.fixed or type(self.activation) is not nn.ReLU
+        return stream
 
     def view_of(self, eager: Tensor) -> Tensor:
         return eager * self.inverse_scale.to(eager)[:, None, None]
@@ -163,35 +189,16 @@ def fold_block(block: AdaptedBlock, scale: Tensor) -> tuple[ResidualBlock, Tenso
 
 class FoldedResNet(Folded):
     def links(self) -> Iterator[Link]:
-        """Blocks joined by identity shortcuts share one stream, so they share one link."""
         stem: Any = self.layers[0]
-        yield Link([stem.centred], [stem.chain[0]], fixed=True)
-        yield from stem.chain.links()
-        sites, consumers = [stem.output], []
-        sources: list[list[Tensor] | None] = [stem.chain.output_producers()]
-
-        def stream() -> Link:
-            return Link(sites, consumers, [t for source in sources for t in source or ()], fixed=None in sources)
-
+        links = [Link([stem.centred], [], fixed=True)]
+        stream = stem.chain.trace(links[0], links)
+        stream.sites.append(stem.output)
         block: Any
         for block in self.blocks:
-            yield from block.branch.links()
-            consumers.append(block.branch[0])
-            if not block.bare:
-                sources.append(block.shortcut.rescaled_with_input())
-            if len(block.projection):
-                convolution = next(layer for layer in block.projection if type(layer) is nn.Conv2d)
-                consumers.append(convolution)
-                sites += [layer for layer in (block.flowed, *block.projection) if isinstance(layer, Site)]
-                if not block.bare:
-                    pass
-                yield stream()
-                sites, consumers, sources = [], [], [block.projection.output_producers()]
-            sites.append(block.output)
-            sources += [block.branch.output_producers(), [block.inverse_scale]]
-            if type(block.activation) is not nn.ReLU:
-                sources.append(None)
-        yield stream()
+            stream = block.trace(stream, links)
+        head: Any = self.layers[-1]
+        stream.multiplied.append(head.weight.T)
+        yield from links
 
 
 def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:

@@ -34,8 +34,12 @@ class AdaptedSwinBlock(AdaptedBlock):
 
 def obstacle(model: Any) -> str | None:
     blocks = [block for stage in model.layers for block in stage.blocks]
-    padded = any(side % window for b in blocks for side, window in zip(b.input_resolution, b.window_size, strict=True))
-    return foreign_part(blocks, swin_transformer.SwinTransformerBlock) or ("it pads its windows" if padded else None)
+    padded = any(
+        side % window for b in blocks for side, window in zip(b.input_resolution, b.window_size, strict=True)
+    )
+    return foreign_part(blocks, swin_transformer.SwinTransformerBlock) or (
+        "it pads its windows" if padded else None
+    )
 
 
 def adapt(model: Any, flow_layers: int) -> nn.Module:
@@ -102,7 +106,10 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
             rows, columns = stage.blocks[0].block.input_resolution
             # timm joins the 2×2 neighbours column by column.
             quads = _grid((2 * rows, 2 * columns), order.device).view(rows, 2, columns, 2).permute(0, 2, 3, 1)
-            layers += [*_reorder(order, quads.reshape(-1, 4)[blocks[0].order].flatten()), Merging(stage.downsample)]
+            layers += [
+                *_reorder(order, quads.reshape(-1, 4)[blocks[0].order].flatten()),
+                Merging(stage.downsample),
+            ]
             order = blocks[0].order
         for block in blocks:
             layers += [*_reorder(order, block.order), block]
@@ -110,4 +117,6 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
     return Folded([*layers, copy.deepcopy(model.norm), MeanToken(), copy.deepcopy(head)])
 
 
-FAMILY = Family("Swin", swin_transformer.SwinTransformer, obstacle, adapt, fold, swin_transformer.checkpoint_filter_fn)
+FAMILY = Family(
+    "Swin", swin_transformer.SwinTransformer, obstacle, adapt, fold, swin_transformer.checkpoint_filter_fn
+)

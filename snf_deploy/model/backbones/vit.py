@@ -47,7 +47,9 @@ class Positions(nn.Module):
         self.prefix = model.num_prefix_tokens
         grid = model.patch_embed.grid_size
         shape = grid if model.dynamic_img_size else (grid[0] * grid[1],)
-        self.table = nn.Buffer(model._pos_embed(model.patch_embed.proj.weight.new_zeros(1, *shape, model.embed_dim)))
+        self.table = nn.Buffer(
+            model._pos_embed(model.patch_embed.proj.weight.new_zeros(1, *shape, model.embed_dim))
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         return (nn.functional.pad(x, (0, 0, self.prefix, 0)) if self.prefix else x) + self.table
@@ -128,5 +130,10 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
 
 
 FAMILY = Family(
-    "ViT", vision_transformer.VisionTransformer, obstacle, adapt, fold, vision_transformer.checkpoint_filter_fn
+    "ViT",
+    vision_transformer.VisionTransformer,
+    obstacle,
+    adapt,
+    fold,
+    vision_transformer.checkpoint_filter_fn,
 )

@@ -1,0 +1,51 @@
+"""The entry points, and the one place where errors become messages and exit codes."""
+
+import sys
+from collections.abc import Callable
+
+from typer import Typer
+
+from snf_deploy.cli import making, using
+from snf_deploy.errors import InputError, SnfError
+from snf_deploy.progress import show_progress
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": making.demo,
+    "train": making.train,
+    "export": making.export,
+    "eval": using.evaluate,
+    "predict": using.predict,
+    "verify": using.verify,
+    "bench": using.bench,
+    "inspect": using.inspect,
+}
+
+
+def _run(*names: str) -> None:
+    app = Typer(
+        help="Fine-tune an image classifier and export engines that are checked against it.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in names:
+        app.command(name)(COMMANDS[name])
+    show_progress()
+    try:
+        app()
+    except (SnfError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(getattr(error, "exit_code", InputError.exit_code))
+
+
+def main() -> None:
+    _run(*COMMANDS)
+
+
+def train_main() -> None:
+    _run("train")
+
+
+def export_main() -> None:
+    _run("export")

@@ -1,0 +1,118 @@
+"""The commands that make a checkpoint or a bundle. They need the `train` extra."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from snf_deploy.cli.options import Device, GateData, Json, Overwrite, Threads, Weights
+from snf_deploy.extras import require_training
+from snf_deploy.model.recipe import Recipe, read_recipe
+
+
+def train(
+    data: Annotated[Path, Option(help="A folder with one subfolder of images per class.")],
+    val: Annotated[Path | None, Option(help="Validation images.", show_default="a fifth of --data")] = None,
+    backbone: Annotated[
+        str | None, Option(help="A timm ViT, Swin or ResNet.", show_default=Recipe.backbone)
+    ] = None,
+    weights: Weights = None,
+    flow_layers: Annotated[
+        int | None, Option(min=1, help="Layers per flow.", show_default=str(Recipe.flow_layers))
+    ] = None,
+    epochs: Annotated[
+        int | None, Option(min=0, help="Passes over the images.", show_default=str(Recipe.epochs))
+    ] = None,
+    config: Annotated[Path | None, Option(help="A TOML recipe. Flags override it.")] = None,
+    out: Annotated[Path, Option(help="The checkpoint to write.")] = Path("run.pt"),
+    device: Device = "auto",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Fine-tune a frozen backbone on a folder of labelled images."""
+    require_training()
+    flags: dict = {"backbone": backbone, "flow_layers": flow_layers, "epochs": epochs}
+    recipe = replace(
+        read_recipe(config) if config else Recipe(), **{k: v for k, v in flags.items() if v is not None}
+    )
+
+    from snf_deploy.cli.output import print_json
+    from snf_deploy.train import pipeline
+
+    checkpoint = pipeline.train(
+        data, out, recipe, val=val, weights=weights, device=device, threads=threads, overwrite=overwrite
+    )
+    if json:
+        print_json({"path": str(out), **checkpoint.describe()})
+    elif score := checkpoint.metadata.validation:
+        print(f"Wrote {out}. Accuracy is {score.accuracy:.1%} on {score.images} held-out images.")
+    else:
+        print(f"Wrote {out}. No image was held out, so its accuracy is unknown.")
+
+
+def export(
+    checkpoint: Annotated[Path, Option(help="A file written by snf train.")],
+    target: Annotated[str, Option(help="onnx, openvino or tensorrt.")],
+    precision: Annotated[
+        str,
+        Option(
+            help="fp32, fp16, bf16, int8, or auto: the fastest float precision that passes the parity gate."
+        ),
+    ] = "auto",
+    data: GateData = None,
+    out: Annotated[
+        Path | None, Option(help="The bundle to write.", show_default="run.TARGET beside run.pt")
+    ] = None,
+    max_drop: Annotated[float, Option(help="Points of accuracy that a lower precision may lose.")] = 1.0,
+    max_batch: Annotated[int, Option(min=1, help="The most images in one engine call.")] = 16,
+    weights: Weights = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Fold a checkpoint into an engine, and check the engine against the eager model."""
+    require_training()
+    from snf_deploy.cli.output import print_json, print_verification
+    from snf_deploy.export import pipeline
+
+    bundle = pipeline.export(
+        checkpoint,
+        target,
+        out,
+        precision=precision,
+        data=data,
+        max_drop=max_drop,
+        max_batch=max_batch,
+        weights=weights,
+        device=device,
+        threads=threads,
+        overwrite=overwrite,
+    )
+    if json:
+        print_json({"path": str(bundle.path), **bundle.describe()})
+    else:
+        assert bundle.manifest.verification is not None
+        print(f"Wrote {bundle.path} in {bundle.manifest.precision}, with {bundle.manifest.built_with}.")
+        print_verification(bundle.manifest.verification)
+
+
+def demo(
+    out: Annotated[
+        Path | None, Option(help="A new folder to keep the results in.", show_default="none kept")
+    ] = None,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Train ViT-Tiny on handwritten digits, export it to each installed target, and compare them."""
+    require_training()
+    from snf_deploy.demo import run_demo
+
+    rows = run_demo(out, device, threads)
+    print(f"{'target':<10}{'precision':<11}{'accuracy':>9}{'latency':>11}  note")
+    for row in rows:
+        accuracy = "" if row.accuracy is None else f"{row.accuracy:.1%}"
+        latency = "" if row.latency_ms is None else f"{row.latency_ms:.1f} ms"
+        print(f"{row.target:<10}{row.precision:<11}{accuracy:>9}{latency:>11}  {row.note}")

@@ -1,0 +1,48 @@
+"""What a folded model's tensors look like on real images."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from snf_deploy.data.images import Pixels
+from snf_deploy.model.device import strict_fp32
+from snf_deploy.model.folded import Folded, Site
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Each has shape (images, channels)."""
+
+    low: Tensor
+    high: Tensor
+    mean: Tensor
+
+    def scaled(self, factors: Tensor) -> "Statistics":
+        return Statistics(self.low * factors, self.high * factors, self.mean * factors)
+
+
+def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Statistics]:
+    """The statistics of the input of every site and every weighted layer."""
+    seen = defaultdict(list)
+
+    def record(module: nn.Module, inputs: tuple[Tensor]) -> None:
+        first = module.channels_first if isinstance(module, Site) else isinstance(module, nn.Conv2d)
+        x, positions = (inputs[0].flatten(2), 2) if first else (inputs[0], 1)
+        seen[module].append(torch.stack([x.amin(positions), x.amax(positions), x.mean(positions)]))
+
+    watched = [m for m in model.modules() if isinstance(m, Site)] + [
+        c for k in model.links() for c in k.consumers
+    ]
+    hooks = [module.register_forward_pre_hook(record) for module in watched]
+    device = next(model.parameters()).device
+    try:
+        with torch.no_grad(), strict_fp32():
+            for pixels in batches:
+                model(torch.from_numpy(pixels).to(device))
+    finally:
+        for hook in hooks:
+            hook.remove()
+    return {module: Statistics(*torch.cat(parts, 1)) for module, parts in seen.items()}

@@ -1,0 +1,105 @@
+"""Building a bundle at one precision and putting it through the parity gate."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from snf_deploy.errors import CheckFailedError
+from snf_deploy.export import fp16, int8, self_test
+from snf_deploy.export.divergence import first_divergence
+from snf_deploy.export.evidence import FP32_IMAGES, Evidence, References, pixels_of
+from snf_deploy.export.graph import to_onnx
+from snf_deploy.export.parity import check_parity
+from snf_deploy.export.targets import TARGETS
+from snf_deploy.export.targets.target import Plan
+from snf_deploy.model.adapted import Adapted
+from snf_deploy.model.checkpoint import Checkpoint
+from snf_deploy.model.folded import Folded
+from snf_deploy.progress import log
+from snf_deploy.runtime import Classifier
+from snf_deploy.runtime.bundle import Bundle, hash_file
+from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest, SelfTest, Task
+from snf_deploy.runtime.trust import self_test_error
+
+
+@dataclass(frozen=True)
+class Job:
+    """Everything about an export but its precision."""
+
+    checkpoint: Checkpoint
+    model: Adapted
+    evidence: Evidence
+    references: References
+    target: str
+    plan: Plan
+    max_batch: int
+    max_drop: float
+    threads: int | None
+
+
+def lower(job: Job, precision: str) -> Folded:
+    """The folded model at `precision`, on the CPU. bf16 is chosen when the engine is compiled."""
+    model, evidence = job.model.fold(), job.evidence
+    if precision == "fp16":
+        fp16.check_range(
+            model, pixels_of(evidence.for_judging("fp16")[:FP32_IMAGES], job.model, "Checking ranges")
+        )
+        model = fp16.to_half(model)
+    elif precision == "int8":
+        model = int8.quantize(
+            model, pixels_of(evidence.for_calibration(), job.model, "Calibrating"), job.plan.scheme
+        )
+    return model.cpu()
+
+
+def build_candidate(job: Job, precision: str, folder: Path, diagnose: bool) -> Classifier:
+    """Write a verified bundle into the new `folder`, or raise CheckFailedError."""
+    target, metadata = TARGETS[job.target], job.checkpoint.metadata
+    lowered = lower(job, precision)
+    log.info("Building the %s engine for %s", precision, job.target)
+    folder.mkdir()
+    target.write(to_onnx(lowered, metadata.preprocessing), folder, job.max_batch, job.plan)
+
+    generated = job.references.on_generated(self_test.write_images(folder, metadata.preprocessing))
+    test = SelfTest(
+        tuple(file.name for file in generated.files), tuple(map(tuple, generated.logits.tolist())), 0.0
+    )
+    task = Task(job.checkpoint.path.stem, metadata.labels, test)
+    manifest = Manifest(
+        format=FORMAT,
+        format_version=FORMAT_VERSION,
+        target=job.target,
+        precision=precision,  # type: ignore[arg-type]
+        max_batch=job.max_batch,
+        built_with=job.plan.built_with,
+        backbone=metadata.recipe.backbone,
+        flow_layers=metadata.recipe.flow_layers,
+        adapter_parameters=job.checkpoint.describe()["adapter_parameters"],
+        preprocessing=metadata.preprocessing,
+        tasks=(task,),
+        files={file.name: hash_file(file) for file in sorted(folder.iterdir())},
+        verification=None,
+    )
+    classifier = Classifier.untested(Bundle(folder, manifest), job.plan.device, job.threads)
+
+    judged = job.evidence.for_judging(precision)
+    reference = job.references.on_samples(judged) if judged else generated
+    verification = check_parity(classifier, reference, job.max_drop)
+    error = self_test_error(classifier.bundle, classifier.engine)
+    allowed = self_test.tolerance(precision, generated.logits, error)
+    failure = verification.reason if verification.verdict == "failed" else None
+    if failure is None and not (math.isfinite(error) and error <= allowed):
+        failure, reference = f"on the self-test's images, a logit is off by {error:.2g}", generated
+    if failure is not None:
+        message = f"The {precision} engine failed the parity gate: {failure}."
+        if diagnose:
+            log.info("Looking for the block at fault")
+            message += " " + first_divergence(
+                job.model, lowered, classifier.bundle, target, job.plan, reference
+            )
+        raise CheckFailedError(message)
+
+    task = replace(task, self_test=replace(test, tolerance=allowed))
+    classifier.bundle = Bundle(folder, replace(manifest, tasks=(task,), verification=verification))
+    classifier.bundle.write_manifest()
+    return classifier

@@ -1,0 +1,112 @@
+"""The parity gate: the finished engine, from image files, against the eager model in fp32."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snf_deploy.data.metrics import Logits
+from snf_deploy.errors import CheckFailedError
+from snf_deploy.export.interval import drop_interval, images_to_settle
+from snf_deploy.progress import track
+from snf_deploy.runtime import Classifier
+from snf_deploy.runtime.manifest import Drop, Verification
+
+FP32_TOLERANCE = 1e-3
+MIN_AGREEMENT = {"fp32": 1.0, "fp16": 0.99, "bf16": 0.99, "int8": 0.95}
+# Below fp32, two logits are a near tie if they are closer than this share of an image's typical logit range.
+NEAR_TIE = 0.05
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Image files, what the eager model says of them, and their true classes unless they are generated."""
+
+    files: Sequence[Path]
+    logits: Logits
+    truth: NDArray[np.int64] | None
+
+
+def check_parity(classifier: Classifier, reference: Reference, max_drop: float) -> Verification:
+    logits = _engine_logits(classifier, reference.files)
+    precision, expected = classifier.precision, reference.logits
+    error = float(np.abs(logits - expected).max())
+    tie = 2 * FP32_TOLERANCE if precision == "fp32" else NEAR_TIE * float(np.median(np.ptp(expected, axis=1)))
+    chosen = np.take_along_axis(expected, logits.argmax(1)[:, None], 1)[:, 0]
+    agreement = float((expected.max(1) - chosen <= tie).mean())
+    drop = None
+    if precision != "fp32":
+        assert reference.truth is not None
+        drop = _drop(expected.argmax(1) == reference.truth, logits.argmax(1) == reference.truth, max_drop)
+    verdict, reason = judge(precision, error, agreement, drop)
+    return Verification(
+        verdict=verdict,  # type: ignore[arg-type]
+        reason=reason,
+        runtime=classifier.engine.runtime,
+        device=classifier.device,
+        engine_ran=not classifier.is_stand_in,
+        images=len(logits),
+        real_images=reference.truth is not None,
+        max_logit_error=error,
+        label_agreement=agreement,
+        drop=drop,
+    )
+
+
+def judge(precision: str, error: float, agreement: float, drop: Drop | None) -> tuple[str, str]:
+    if not math.isfinite(error):
+        return "failed", "an output is not finite"
+    if drop is None and error > FP32_TOLERANCE:
+        return "failed", f"a logit is off by {error:.2g}, and {FP32_TOLERANCE} is allowed"
+    if agreement < (needed := MIN_AGREEMENT[precision]):
+        return "failed", f"only {agreement:.1%} of labels agree with the model's, and {needed:.0%} must"
+    if drop is None:
+        return "proved", f"every label agrees with the model's, and logits are within {error:.1g}"
+    low, high = drop.interval
+    finding = (
+        f"accuracy is {drop.engine_accuracy:.1%} against the model's {drop.model_accuracy:.1%}, a drop of "
+        f"{drop.points:.1f} points (95% interval {low:.1f} to {high:.1f}) with {drop.budget:g} allowed"
+    )
+    if drop.points > drop.budget and low > 0:
+        return "failed", finding
+    if high <= drop.budget:
+        return "proved", finding
+    if drop.images_to_settle is None:
+        return "unproved", f"{finding}. At these rates, no number of images would settle it"
+    return "unproved", f"{finding}. About {drop.images_to_settle} held-out images would settle it"
+
+
+def _drop(model_right: NDArray[np.bool_], engine_right: NDArray[np.bool_], budget: float) -> Drop:
+    images = len(model_right)
+    lost, gained = int((model_right & ~engine_right).sum()), int((engine_right & ~model_right).sum())
+    low, high = drop_interval(lost, gained, images)
+    settle = images_to_settle(lost, gained, images, budget / 100)
+    return Drop(
+        model_accuracy=float(model_right.mean()),
+        engine_accuracy=float(engine_right.mean()),
+        points=100 * (lost - gained) / images,
+        interval=(100 * low, 100 * high),
+        budget=budget,
+        images_to_settle=None if settle == images else settle,
+    )
+
+
+def _engine_logits(classifier: Classifier, files: Sequence[Path]) -> Logits:
+    """Engines have one path for a single image and another for batches, so each gets half of the files."""
+    most, half = classifier.bundle.manifest.max_batch, (len(files) + 1) // 2
+    groups = [files[at : at + 1] for at in range(half)] + [
+        files[at : at + most] for at in range(half, len(files), most)
+    ]
+    rows: list[Logits] = []
+    for group in track(groups, f"Checking the {classifier.precision} engine", len(groups)):
+        try:
+            predictions = (
+                [classifier.predict(group[0])] if len(group) == 1 else classifier.predict_batch(group)
+            )
+            rows += [prediction.logits for prediction in predictions]
+        except CheckFailedError:  # The runtime refuses to return what is not finite.
+            rows += [np.full(len(classifier.labels), np.nan, np.float32)] * len(group)
+    return np.stack(rows)

@@ -1,0 +1,33 @@
+"""ONNX Runtime."""
+
+from pathlib import Path
+
+import onnx_ir as ir
+
+from snf_deploy.errors import UnavailableError
+from snf_deploy.export.graph import save_onnx
+from snf_deploy.export.int8 import Scheme
+from snf_deploy.export.targets.target import CPU_MAX_WEIGHT, Plan, Target
+from snf_deploy.runtime.engines.onnx import GRAPH, choose_gpu, library
+
+# ONNX Runtime has an integer convolution only where the output is quantized too.
+_SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT)
+
+
+def plan(device: str, precision: str) -> Plan:
+    gpu = choose_gpu("cpu" if (device, precision) == ("auto", "int8") else device)
+    if gpu is not None and precision == "int8":
+        raise UnavailableError(
+            "ONNX Runtime only simulates INT8 on CUDA. Use --precision fp16, or --target tensorrt."
+        )
+    built_with = f"onnxruntime {library().__version__}"
+    if gpu is None:  # On the CPU, fp16 is computed in fp32 between casts.
+        return Plan("cpu", True, ("fp32",), _SCHEME, built_with)
+    return Plan(f"cuda:{gpu}", True, ("fp16", "fp32"), _SCHEME, built_with)
+
+
+def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:
+    save_onnx(graph, folder / GRAPH)
+
+
+TARGET = Target(("fp32", "fp16", "int8"), plan, write)

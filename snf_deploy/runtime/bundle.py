@@ -1,0 +1,82 @@
+"""A bundle on disk: a folder with a manifest, engine files and self-test images."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from snf_deploy.errors import CheckFailedError, InputError
+from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest
+
+MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    path: Path
+    manifest: Manifest
+
+    def check_files(self) -> None:
+        for name, expected in self.manifest.files.items():
+            if (found := hash_file(self.path / name)) != expected:
+                raise CheckFailedError(
+                    f"{self.path / name} has changed since export (sha256 {expected[:8]}…, found {found[:8]}…). "
+                    "Copy or export the bundle again."
+                )
+
+    def write_manifest(self) -> None:
+        (self.path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+
+    def describe(self) -> dict[str, Any]:
+        facts = {"kind": "bundle", **msgspec.to_builtins(self.manifest)}
+        del facts["format"], facts["tasks"]
+        facts["labels"] = self.manifest.tasks[0].labels
+        facts["files"] = {name: (self.path / name).stat().st_size for name in self.manifest.files}
+        return facts
+
+
+def hash_file(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _read_manifest(path: Path) -> Manifest:
+    file = path / MANIFEST
+    if not file.is_file():
+        found = "does not exist" if not path.exists() else f"is not a bundle: it has no {MANIFEST}"
+        raise InputError(f"{path} {found}. Pass the folder that `snf export` wrote.")
+    try:
+        content = msgspec.json.decode(file.read_bytes().decode("utf-8-sig"))
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise InputError(
+                f"{path} is not a bundle of snf-deploy. Pass the folder that `snf export` wrote."
+            )
+        if content.get("format_version") != FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {content.get('format_version')}, and this snf-deploy reads "
+                f"version {FORMAT_VERSION}. Upgrade snf-deploy."
+            )
+        return msgspec.convert(content, Manifest)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InputError(f"{file} is damaged ({error}). Copy or export the bundle again.") from error
+
+
+def open_bundle(path: str | os.PathLike[str]) -> Bundle:
+    bundle = Bundle(Path(path), _read_manifest(Path(path)))
+    for name in bundle.manifest.files:
+        if not (bundle.path / name).is_file():
+            raise InputError(f"{bundle.path / name} is missing. Copy or export the bundle again.")
+    return bundle
+
+
+def check_replaceable(path: Path) -> None:
+    """Raise unless `path` is a bundle that holds nothing else."""
+    ours = {MANIFEST, *_read_manifest(path).files}
+    if foreign := sorted(entry.name for entry in path.iterdir() if entry.name not in ours):
+        raise InputError(f"It holds {', '.join(foreign)}, which snf-deploy did not write.")

@@ -1,0 +1,37 @@
+"""What every runner provides."""
+
+import os
+import re
+from typing import Protocol
+
+import numpy as np
+
+from snf_deploy.data.images import Pixels
+from snf_deploy.data.metrics import Logits
+from snf_deploy.errors import InputError
+
+INPUT, OUTPUT = "pixels", "logits"
+
+
+class Engine(Protocol):
+    runtime: str  # The vendor's library and its version.
+    device: str  # As read back from that library.
+    signature: str  # Whatever else decides which kernels run.
+
+    def run(self, pixels: Pixels) -> Logits:
+        """From 1 to `max_batch` images, from any thread. The result is a new array."""
+
+
+def cuda_index(device: str) -> int | None:
+    """The GPU's number, or None for `cpu`."""
+    if not (match := re.fullmatch(r"cpu|auto|cuda(?::(\d+))?", device)):
+        raise InputError(f"Unknown device {device!r}. Use auto, cpu, cuda or cuda:N.")
+    return None if device == "cpu" else int(match[1] or 0)
+
+
+def cpu_signature() -> str:
+    """The instruction sets that this CPU has, and any cap that the environment puts on oneDNN."""
+    core = getattr(np, "_core", None) or np.core  # NumPy 2 renamed it.
+    features = core._multiarray_umath.__cpu_features__
+    caps = [os.environ.get(name, "") for name in ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")]
+    return " ".join([*(name for name, present in features.items() if present), *caps])

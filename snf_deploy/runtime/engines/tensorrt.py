@@ -1,0 +1,151 @@
+"""TensorRT on an NVIDIA GPU."""
+
+import ctypes
+import math
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from snf_deploy.data.images import Pixels
+from snf_deploy.data.metrics import Logits
+from snf_deploy.errors import UnavailableError
+from snf_deploy.progress import log
+from snf_deploy.runtime.bundle import Bundle
+from snf_deploy.runtime.cache import cache_path
+from snf_deploy.runtime.engines import cuda
+from snf_deploy.runtime.engines.engine import INPUT, OUTPUT, Engine, cuda_index
+from snf_deploy.runtime.engines.onnx import GRAPH, OnnxEngine
+from snf_deploy.runtime.engines.tensorrt_builder import build_engine, library, version
+
+ENGINE = "model.engine"
+
+
+def open_tensorrt(bundle: Bundle, device: str, threads: int | None) -> Engine:
+    """`cpu` runs the bundle's graph in ONNX Runtime. It is never chosen unless asked for."""
+    gpu = cuda_index(device)
+    return OnnxEngine(bundle, device, threads) if gpu is None else TensorRtEngine(bundle, gpu)
+
+
+def require_gpu(index: int) -> None:
+    """Call this before loading an engine: without a driver, TensorRT crashes the process."""
+    if index >= (count := cuda.gpu_count()):
+        raise UnavailableError(
+            f"A TensorRT engine needs the NVIDIA GPU cuda:{index}, and this machine has {count} GPUs. "
+            "With --device cpu, ONNX Runtime runs the same graph in its place."
+        )
+
+
+class _Buffer:
+    """Device memory, and an array of pinned host memory of the same size."""
+
+    def __init__(self, shape: tuple[int, ...], dtype: type) -> None:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        self.device = cuda.call("cudaMalloc", size)
+        weakref.finalize(self, cuda.api().cudaFree, self.device)
+        self.host = cuda.call("cudaMallocHost", size)
+        weakref.finalize(self, cuda.api().cudaFreeHost, self.host)
+        self.array: np.ndarray = np.frombuffer((ctypes.c_byte * size).from_address(self.host), dtype).reshape(
+            shape
+        )
+
+
+class TensorRtEngine:
+    def __init__(self, bundle: Bundle, gpu: int) -> None:
+        trt = library()
+        require_gpu(gpu)
+        cuda.call("cudaSetDevice", gpu)
+        self.runtime = version()
+        self.device = f"cuda:{gpu} ({cuda.gpu_name(gpu)})"
+        self.signature = f"driver {cuda.call('cudaDriverGetVersion')}"
+        self._gpu = gpu
+        self._logger = trt.Logger(trt.Logger.INTERNAL_ERROR)
+        self._runtime = trt.Runtime(self._logger)
+        self._engine = self._fitting_engine(bundle)
+        self._stream = cuda.call("cudaStreamCreateWithFlags", cuda.api().cudaStreamNonBlocking)
+        weakref.finalize(self, cuda.api().cudaStreamDestroy, self._stream)
+        batch = bundle.manifest.max_batch
+        self._input = _Buffer((batch, *tuple(self._engine.get_tensor_shape(INPUT))[1:]), np.uint8)
+        self._output = _Buffer((batch, self._engine.get_tensor_shape(OUTPUT)[1]), np.float32)
+        self._contexts = [self._context(profile) for profile in range(self._engine.num_optimization_profiles)]
+        self._lock = threading.Lock()
+        self._single = self._capture_single()
+
+    def _fitting_engine(self, bundle: Bundle) -> Any:
+        """The bundle's engine if it loads here, or else one that is built from its graph and cached."""
+        manifest = bundle.manifest
+        key = manifest.files, manifest.max_batch, self.runtime, cuda.gpu_name(self._gpu)
+        cached = cache_path("tensorrt", *key)
+        shipped = [bundle.path / ENGINE] if manifest.built_with == self.runtime else []
+        for file in (*shipped, cached):
+            if (
+                file.is_file()
+                and (engine := self._runtime.deserialize_cuda_engine(file.read_bytes())) is not None
+            ):
+                return engine
+        log.info("Building an engine for %s with %s. This happens once.", self.device, self.runtime)
+        try:
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            workspace = tempfile.TemporaryDirectory(dir=cached.parent)
+        except OSError as error:
+            raise UnavailableError(
+                f"Cannot cache an engine: {error}. Set SNF_CACHE_DIR to a writable folder."
+            ) from None
+        with workspace as folder:
+            build_engine(bundle.path / GRAPH, Path(folder, ENGINE), manifest.max_batch, self._gpu)
+            Path(folder, ENGINE).replace(cached)
+        if (engine := self._runtime.deserialize_cuda_engine(cached.read_bytes())) is None:
+            raise UnavailableError(
+                f"{self.runtime} cannot load engines on {self.device}. Use the onnx target."
+            )
+        return engine
+
+    def _context(self, profile: int) -> Any:
+        context = self._engine.create_execution_context()
+        if context is None or not context.set_optimization_profile_async(profile, int(self._stream)):
+            raise UnavailableError(f"{self.runtime} cannot run on {self.device}, or it lacks memory there.")
+        context.set_tensor_address(INPUT, self._input.device)
+        context.set_tensor_address(OUTPUT, self._output.device)
+        return context
+
+    def _enqueue(self, context: Any, count: int) -> None:
+        pixels, logits, kind = self._input, self._output, cuda.api().cudaMemcpyKind.cudaMemcpyDefault
+        cuda.call(
+            "cudaMemcpyAsync", pixels.device, pixels.host, pixels.array[:count].nbytes, kind, self._stream
+        )
+        shaped = context.set_input_shape(INPUT, pixels.array[:count].shape)
+        if not shaped or not context.execute_async_v3(int(self._stream)):
+            raise UnavailableError(f"{self.runtime} failed to run a batch of {count} on {self.device}.")
+        cuda.call(
+            "cudaMemcpyAsync", logits.host, logits.device, logits.array[:count].nbytes, kind, self._stream
+        )
+
+    def _capture_single(self) -> Any:
+        """A CUDA graph for one image, whose time would otherwise go to launching kernels."""
+        self._enqueue(self._contexts[0], 1)  # The first run does set-up work that cannot be captured.
+        cuda.call("cudaStreamSynchronize", self._stream)
+        mode = cuda.api().cudaStreamCaptureMode.cudaStreamCaptureModeThreadLocal
+        cuda.call("cudaStreamBeginCapture", self._stream, mode)
+        try:
+            self._enqueue(self._contexts[0], 1)
+        finally:
+            graph = cuda.call("cudaStreamEndCapture", self._stream)
+        executable = cuda.call("cudaGraphInstantiate", graph, 0)
+        cuda.call("cudaGraphDestroy", graph)
+        weakref.finalize(self, cuda.api().cudaGraphExecDestroy, executable)
+        return executable
+
+    def run(self, pixels: Pixels) -> Logits:
+        count = len(pixels)
+        with self._lock:
+            cuda.call("cudaSetDevice", self._gpu)  # The current device belongs to the calling thread.
+            self._input.array[:count] = pixels
+            if count == 1:
+                cuda.call("cudaGraphLaunch", self._single, self._stream)
+            else:
+                self._enqueue(self._contexts[1], count)
+            cuda.call("cudaStreamSynchronize", self._stream)
+            return self._output.array[:count].copy()

@@ -1,0 +1,75 @@
+"""The schema of a bundle's manifest.json."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from snf_deploy.data.images import Preprocessing
+
+FORMAT = "snf-deploy bundle"
+FORMAT_VERSION = 1
+
+# A name inside the bundle's folder, never a path.
+FileName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]*\Z")]
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    """Generated images, and the eager model's logits for them."""
+
+    images: Annotated[tuple[FileName, ...], Meta(min_length=2)]
+    logits: tuple[tuple[float, ...], ...]
+    tolerance: float  # On the largest absolute error of any logit.
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    labels: Annotated[tuple[str, ...], Meta(min_length=2)]
+    self_test: SelfTest
+
+
+@dataclass(frozen=True)
+class Drop:
+    """The accuracy that the engine loses against the eager model on the same images, in points."""
+
+    model_accuracy: float
+    engine_accuracy: float
+    points: float
+    interval: tuple[float, float]  # 95%
+    budget: float
+    images_to_settle: int | None
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What the parity gate found, and where."""
+
+    verdict: Literal["proved", "unproved", "failed"]
+    reason: str
+    runtime: str
+    device: str
+    engine_ran: bool  # False if another runtime stood in for the engine.
+    images: int
+    real_images: bool
+    max_logit_error: float
+    label_agreement: float
+    drop: Drop | None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: str
+    format_version: int
+    target: str
+    precision: Literal["fp32", "fp16", "bf16", "int8"]
+    max_batch: Annotated[int, Meta(ge=1)]
+    built_with: str  # The library that wrote the engine, and its version.
+    backbone: str
+    flow_layers: int
+    adapter_parameters: int
+    preprocessing: Preprocessing
+    tasks: Annotated[tuple[Task, ...], Meta(min_length=1, max_length=1)]
+    files: dict[FileName, str]  # SHA-256 of everything in the bundle but the manifest.
+    verification: Verification | None

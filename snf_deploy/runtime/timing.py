@@ -1,0 +1,51 @@
+"""Measuring speed."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from snf_deploy.runtime.classifier import Classifier
+
+K = TypeVar("K")
+
+_MIN_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Timing:
+    batch: int
+    median_ms: float
+    p90_ms: float
+    images_per_second: float
+    calls: int
+
+
+def time_in_turns(calls: Mapping[K, Callable[[], object]], seconds: float) -> dict[K, list[float]]:
+    """Milliseconds per call. The calls take turns, so that a change in the machine's load hits all alike."""
+    for call in 2 * list(calls.values()):
+        call()
+    times: dict[K, list[float]] = {name: [] for name in calls}
+    end, rounds = time.perf_counter() + seconds, 0
+    while rounds < _MIN_ROUNDS or time.perf_counter() < end:
+        for name, call in calls.items():
+            start = time.perf_counter()
+            call()
+            times[name].append(1e3 * (time.perf_counter() - start))
+        rounds += 1
+    return times
+
+
+def bench(classifier: Classifier, batch: int = 1, seconds: float = 3.0) -> Timing:
+    """Time `predict`, or `predict_batch`, on arrays of the engine's size."""
+    shape = batch, classifier.preprocessing.height, classifier.preprocessing.width, 3
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+
+    def call() -> object:
+        return classifier.predict(pixels[0]) if batch == 1 else classifier.predict_batch(pixels)
+
+    times = time_in_turns({batch: call}, seconds)[batch]
+    median = float(np.median(times))
+    return Timing(batch, median, float(np.percentile(times, 90)), 1e3 * batch / median, len(times))

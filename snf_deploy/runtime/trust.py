@@ -1,0 +1,71 @@
+"""Whether an engine can be trusted here: its files are intact and it passes the bundle's self-test."""
+
+import contextlib
+from collections.abc import Callable
+
+import numpy as np
+
+from snf_deploy.data.images import Pixels, load_image
+from snf_deploy.data.metrics import Logits
+from snf_deploy.errors import CheckFailedError
+from snf_deploy.runtime.bundle import Bundle
+from snf_deploy.runtime.cache import cache_path
+from snf_deploy.runtime.engines.engine import Engine
+
+
+def _once(kind: str, key: object, check: Callable[[], object], again: bool) -> None:
+    """Run `check` unless it has passed before with this key. Without a writable cache it runs every time."""
+    marker = cache_path(kind, key)
+    if again or not marker.exists():
+        with contextlib.suppress(OSError):
+            marker.unlink()
+        check()
+        with contextlib.suppress(OSError):
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+
+
+def ensure_intact(bundle: Bundle, again: bool = False) -> None:
+    """Any write to a file changes its ctime, which a program cannot set back."""
+    stats = [(bundle.path / name).stat() for name in bundle.manifest.files]
+    identity = [(s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]
+    _once("intact", (bundle.manifest.files, identity), bundle.check_files, again)
+
+
+def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> None:
+    def check() -> None:
+        error, tolerance = self_test_error(bundle, engine), bundle.manifest.tasks[0].self_test.tolerance
+        if not error <= tolerance:  # Also true for NaN.
+            raise CheckFailedError(
+                f"{bundle.path} failed its self-test with {engine.runtime} on {engine.device}: a logit is off by "
+                f"{error:.3g}, and {tolerance:.3g} is allowed. Export it on this machine, or at a higher precision."
+            )
+
+    _once("self-test", (bundle.manifest, engine.runtime, engine.device, engine.signature), check, again)
+
+
+def self_test_error(bundle: Bundle, engine: Engine) -> float:
+    manifest = bundle.manifest
+    task = manifest.tasks[0]
+    pixels = np.stack(
+        [load_image(bundle.path / name, manifest.preprocessing) for name in task.self_test.images]
+    )
+    # Engines have one path for a single image and another for batches.
+    logits = np.concatenate(
+        [run_split(engine, part, manifest.max_batch) for part in (pixels[:1], pixels[1:])]
+    )
+    if {len(row) for row in task.self_test.logits} | {len(task.labels)} != {logits.shape[1]} or len(
+        logits
+    ) != len(task.self_test.logits):
+        raise CheckFailedError(
+            f"The manifest of {bundle.path} does not fit its engine. Copy or export it again."
+        )
+    return float(np.abs(logits - np.array(task.self_test.logits)).max())
+
+
+def run_split(engine: Engine, pixels: Pixels, max_batch: int) -> Logits:
+    if len(pixels) <= max_batch:
+        return engine.run(pixels)
+    return np.concatenate(
+        [engine.run(pixels[at : at + max_batch]) for at in range(0, len(pixels), max_batch)]
+    )
