@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from snf_deploy.errors import InputError
+from snf_deploy.errors import InputError, SnfError
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
@@ -19,7 +19,7 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 def staged(out: Path, overwrite: bool, check_ours: Callable[[Path], object]) -> Iterator[Path]:
     """Yield a path at which to write a file or folder, and move it to `out` if the body succeeds.
 
-    Collisions are found on entry. `check_ours` raises InputError if an existing `out` is not ours to replace.
+    Collisions are found on entry. `check_ours` raises if an existing `out` is not ours to replace.
     """
     final = out.resolve()
     stage = final.with_name(f".{final.name}.partial")
@@ -31,7 +31,7 @@ def staged(out: Path, overwrite: bool, check_ours: Callable[[Path], object]) -> 
                 raise InputError(f"{out} already exists. Choose another --out, or pass --overwrite.")
             try:
                 check_ours(final)
-            except InputError as error:
+            except SnfError as error:
                 raise InputError(f"{out} was not replaced. Choose another --out. {error}") from error
 
     def restore() -> None:

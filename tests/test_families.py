@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from snf_deploy.errors import InputError
-from snf_deploy.export.int8 import rescale
+from snf_deploy.export.equalize import rescale
 from snf_deploy.model import folds
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.backbones import FAMILIES, family_of
@@ -69,22 +69,28 @@ def test_rescaling_links_is_exact_and_leaves_the_eager_model_alone(variant, laye
 
 
 @every_variant
-def test_every_site_before_a_layer_is_in_exactly_one_link(variant):
+def test_every_site_is_in_exactly_one_link(variant):
     folded = tiny.adapted(variant, 2).fold()
     linked = [site for link in folded.links() for site in link.sites]
     assert len(linked) == len(set(linked))
-    assert set(linked) >= {m for m in folded.modules() if isinstance(m, Site) and m.role != "attention"}
+    assert set(linked) == {m for m in folded.modules() if isinstance(m, Site)}
 
 
 def test_input_output_and_batch_norm_folds():
     convolution, norm = nn.Conv2d(6, 4, 3, groups=2).double(), nn.BatchNorm2d(4).double().eval()
     for tensor in (norm.weight, norm.bias, norm.running_mean, norm.running_var):
         tensor.data.uniform_(0.5, 5)
-    x, scale, shift = torch.randn(2, 6, 5, 5).double(), 10 * torch.randn(6).double(), 10 * torch.randn(6).double()
+    x, scale, shift = (
+        torch.randn(2, 6, 5, 5).double(),
+        10 * torch.randn(6).double(),
+        10 * torch.randn(6).double(),
+    )
     original = copy.deepcopy(convolution)
     scale_map, shift_map = scale[:, None, None], shift[:, None, None]
     assert_exact(folds.absorb_input(convolution, scale, shift)(x), original(x * scale_map + shift_map))
-    assert_exact(folds.absorb_output(convolution, scale[:4], shift[:4])(x), original(x) * scale_map[:4] + shift_map[:4])
+    assert_exact(
+        folds.absorb_output(convolution, scale[:4], shift[:4])(x), original(x) * scale_map[:4] + shift_map[:4]
+    )
     assert_exact(folds.absorb_batch_norm(convolution, norm)(x), norm(original(x)))
     assert hash_weights(convolution) == hash_weights(original)
 
@@ -93,7 +99,9 @@ def test_normalization_fold():
     embedding, mean, deviation = nn.Conv2d(3, 5, 4, 4).double(), *(100 * torch.rand(2, 3).double() + 1)
     patch = PIXELS[:, :4, :4].double()
     expected = embedding(((patch - mean) / deviation).permute(0, 3, 1, 2)).flatten(1)
-    assert_exact(folds.absorb_normalization(embedding, Normalization(mean, deviation))(patch.flatten(1)), expected)
+    assert_exact(
+        folds.absorb_normalization(embedding, Normalization(mean, deviation))(patch.flatten(1)), expected
+    )
 
 
 def test_flow_fold():
@@ -117,9 +125,14 @@ def test_flow_fold():
 )
 def test_parameter_counts_match_the_paper(name, shallow, deep):
     with torch.device("meta"):
-        backbone = Backbone(name, timm.create_model(name, num_classes=0), "", 1, (224, 224), tiny.MEAN, tiny.DEVIATION)
+        backbone = Backbone(
+            name, timm.create_model(name, num_classes=0), "", 1, (224, 224), tiny.MEAN, tiny.DEVIATION
+        )
         models = [Adapted(backbone, layers, 2) for layers in (1, 5)]
-    assert [sum(p.numel() for flow in model.flows for p in flow.parameters()) for model in models] == [shallow, deep]
+    assert [sum(p.numel() for flow in model.flows for p in flow.parameters()) for model in models] == [
+        shallow,
+        deep,
+    ]
 
 
 @pytest.mark.parametrize(

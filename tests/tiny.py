@@ -16,7 +16,10 @@ SIZE = 32
 # Sorted as numbers, as text and by code point, these come in different orders.
 LABELS = "1", "2", "10", "猫"
 
-_VIT = vision_transformer.VisionTransformer, {"img_size": SIZE, "patch_size": 8, "embed_dim": 32, "depth": 2, "num_heads": 2}
+_VIT = (
+    vision_transformer.VisionTransformer,
+    {"img_size": SIZE, "patch_size": 8, "embed_dim": 32, "depth": 2, "num_heads": 2},
+)
 _SWIN = (
     swin_transformer.SwinTransformer,
     {"img_size": SIZE, "embed_dim": 16, "depths": (2, 1), "num_heads": (2, 4), "window_size": 4},
@@ -27,9 +30,15 @@ _RESNET = resnet.ResNet, {"block": resnet.BasicBlock, "layers": (2, 1, 1, 1), "c
 VARIANTS = {
     "vit": (*_VIT, {}),
     "vit_layer_scale_registers": (*_VIT, {"init_values": 0.5, "reg_tokens": 2, "no_embed_class": True}),
-    "vit_mean_pooled": (*_VIT, {"global_pool": "avg", "class_token": False, "qkv_bias": False, "proj_bias": False}),
+    "vit_mean_pooled": (
+        *_VIT,
+        {"global_pool": "avg", "class_token": False, "qkv_bias": False, "proj_bias": False},
+    ),
     "vit_attention_pooled": (*_VIT, {"global_pool": "map", "class_token": False}),
-    "vit_normed": (*_VIT, {"pre_norm": True, "qk_norm": True, "scale_attn_norm": True, "scale_mlp_norm": True}),
+    "vit_normed": (
+        *_VIT,
+        {"pre_norm": True, "qk_norm": True, "scale_attn_norm": True, "scale_mlp_norm": True},
+    ),
     "vit_swiglu_rms": (*_VIT, {"mlp_layer": timm.layers.SwiGLU, "norm_layer": timm.layers.RmsNorm}),
     "vit_uneven_patches": (*_VIT, {"patch_size": 7}),
     "swin": (*_SWIN, {}),
@@ -91,7 +100,9 @@ for _family in FAMILIES:
 def adapted(variant, layers, spread=0.0):
     """An SNF model whose flow parameters are random with deviation `spread`."""
     module = build(variant)
-    model = Adapted(Backbone(variant, module, "", module.head_hidden_size, (SIZE, SIZE), MEAN, DEVIATION), layers, 5)
+    model = Adapted(
+        Backbone(variant, module, "", module.head_hidden_size, (SIZE, SIZE), MEAN, DEVIATION), layers, 5
+    )
     if spread:
         for flow in model.flows:
             for parameter in flow.parameters():
@@ -116,7 +127,9 @@ def write_folder(root, per_class=30, labels=LABELS, seed=0):
 
 
 def recipe(family="vit", layers=1, **changes):
-    return Recipe(**{"backbone": f"tiny_{family}", "flow_layers": layers, "epochs": 2, "learning_rate": 0.03, **changes})
+    return Recipe(
+        **{"backbone": f"tiny_{family}", "flow_layers": layers, "epochs": 2, "learning_rate": 0.03, **changes}
+    )
 
 
 def make_checkpoint(folder, data, family, layers):

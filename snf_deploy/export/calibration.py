@@ -11,6 +11,9 @@ from snf_deploy.data.images import Pixels
 from snf_deploy.model.device import strict_fp32
 from snf_deploy.model.folded import Folded, Site
 
+# A range covers this share of the images completely, so that a few odd ones do not coarsen it for all.
+_COVERED = 0.95
+
 
 @dataclass(frozen=True)
 class Statistics:
@@ -23,6 +26,11 @@ class Statistics:
     def scaled(self, factors: Tensor) -> "Statistics":
         return Statistics(self.low * factors, self.high * factors, self.mean * factors)
 
+    def range(self) -> tuple[Tensor, Tensor]:
+        """One range for all channels, which includes zero."""
+        low, high = self.low.amin(1).quantile(1 - _COVERED), self.high.amax(1).quantile(_COVERED)
+        return low.clamp_max(0), high.clamp_min(1e-6)
+
 
 def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Statistics]:
     """The statistics of the input of every site and every weighted layer."""
@@ -30,7 +38,7 @@ def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Stati
 
     def record(module: nn.Module, inputs: tuple[Tensor]) -> None:
         first = module.channels_first if isinstance(module, Site) else isinstance(module, nn.Conv2d)
-        x, positions = (inputs[0].flatten(2), 2) if first else (inputs[0], 1)
+        x, positions = (inputs[0].flatten(2), 2) if first else (inputs[0].unflatten(0, (len(pixels), -1)), 1)
         seen[module].append(torch.stack([x.amin(positions), x.amax(positions), x.mean(positions)]))
 
     watched = [m for m in model.modules() if isinstance(m, Site)] + [

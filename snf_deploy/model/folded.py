@@ -17,20 +17,22 @@ class Normalization:
     deviation: Tensor
 
 
+Role = Literal["input", "summand", "observed"]
+
+
 class Site(nn.Module):
     """A tensor that INT8 may quantize. In a float model it does nothing.
 
-    An `input` feeds weighted layers. A `summand` feeds an addition, and `attention` a product of two
-    activations: only some targets gain from quantizing those.
+    An `input` feeds weighted layers. A `summand` feeds an addition, which only some targets want quantized.
+    An `observed` one is only measured.
     """
 
-    def __init__(
-        self, role: Literal["input", "summand", "attention"] = "input", channels_first: bool = False
-    ) -> None:
+    def __init__(self, role: Role = "input", channels_first: bool = False) -> None:
         super().__init__()
         self.role = role
         self.channels_first = channels_first
         self.steps = nn.Sequential()
+        self.rectified_with: list[Site] = []  # The other summand, if their sum goes straight into a ReLU.
 
     def forward(self, x: Tensor) -> Tensor:
         return self.steps(x)

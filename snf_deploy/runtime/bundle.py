@@ -12,6 +12,7 @@ from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest
 
 MANIFEST = "manifest.json"
+_SEAL = "seal"
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class Bundle:
                 )
 
     def write_manifest(self) -> None:
-        (self.path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+        content = msgspec.to_builtins(self.manifest)
+        content[_SEAL] = _seal(content)
+        (self.path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(content)) + b"\n")
 
     def describe(self) -> dict[str, Any]:
         facts = {"kind": "bundle", **msgspec.to_builtins(self.manifest)}
@@ -44,6 +47,16 @@ def hash_file(path: Path) -> str:
         while chunk := stream.read(1 << 20):
             digest.update(chunk)
     return digest.hexdigest()
+
+
+def _seal(content: dict[str, Any]) -> str:
+    """A hash of the fields that decide what an answer means, and that the self-test cannot see changing.
+
+    It covers no floats, so that any JSON library gives the same bytes.
+    """
+    meaning = {key: content[key] for key in ("target", "precision", "max_batch", "preprocessing", "files")}
+    meaning["labels"] = [task["labels"] for task in content["tasks"]]
+    return hashlib.sha256(msgspec.json.encode(meaning, order="sorted")).hexdigest()
 
 
 def _read_manifest(path: Path) -> Manifest:
@@ -62,9 +75,12 @@ def _read_manifest(path: Path) -> Manifest:
                 f"{path} has format version {content.get('format_version')}, and this snf-deploy reads "
                 f"version {FORMAT_VERSION}. Upgrade snf-deploy."
             )
-        return msgspec.convert(content, Manifest)
+        manifest = msgspec.convert(content, Manifest)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise InputError(f"{file} is damaged ({error}). Copy or export the bundle again.") from error
+    if content.get(_SEAL) != _seal(content):
+        raise CheckFailedError(f"{file} has been edited since export. Copy or export the bundle again.")
+    return manifest
 
 
 def open_bundle(path: str | os.PathLike[str]) -> Bundle:

@@ -11,8 +11,6 @@ from snf_deploy.runtime.classifier import Classifier
 
 K = TypeVar("K")
 
-_MIN_ROUNDS = 5
-
 
 @dataclass(frozen=True)
 class Timing:
@@ -23,18 +21,20 @@ class Timing:
     calls: int
 
 
-def time_in_turns(calls: Mapping[K, Callable[[], object]], seconds: float) -> dict[K, list[float]]:
+def time_in_turns(
+    calls: Mapping[K, Callable[[], object]], seconds: float, rounds: int = 5
+) -> dict[K, list[float]]:
     """Milliseconds per call. The calls take turns, so that a change in the machine's load hits all alike."""
-    for call in 2 * list(calls.values()):
+    for call in calls.values():
         call()
     times: dict[K, list[float]] = {name: [] for name in calls}
-    end, rounds = time.perf_counter() + seconds, 0
-    while rounds < _MIN_ROUNDS or time.perf_counter() < end:
+    end = time.perf_counter() + seconds
+    while rounds > 0 or time.perf_counter() < end:
         for name, call in calls.items():
             start = time.perf_counter()
             call()
             times[name].append(1e3 * (time.perf_counter() - start))
-        rounds += 1
+        rounds -= 1
     return times
 
 

@@ -6,12 +6,15 @@ import onnx_ir as ir
 
 from snf_deploy.errors import UnavailableError
 from snf_deploy.export.graph import save_onnx
-from snf_deploy.export.int8 import Scheme
+from snf_deploy.export.scheme import Scheme
 from snf_deploy.export.targets.target import CPU_MAX_WEIGHT, Plan, Target
 from snf_deploy.runtime.engines.onnx import GRAPH, choose_gpu, library
 
-# ONNX Runtime has an integer convolution only where the output is quantized too.
-_SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT)
+# ONNX Runtime has an integer convolution only where the output is quantized too, and an integer Gemm only
+# where the bias is.
+SCHEME = Scheme(
+    frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, integer_bias=True
+)
 
 
 def plan(device: str, precision: str) -> Plan:
@@ -22,8 +25,8 @@ def plan(device: str, precision: str) -> Plan:
         )
     built_with = f"onnxruntime {library().__version__}"
     if gpu is None:  # On the CPU, fp16 is computed in fp32 between casts.
-        return Plan("cpu", True, ("fp32",), _SCHEME, built_with)
-    return Plan(f"cuda:{gpu}", True, ("fp16", "fp32"), _SCHEME, built_with)
+        return Plan("cpu", True, ("fp32",), SCHEME, built_with)
+    return Plan(f"cuda:{gpu}", True, ("fp16", "fp32"), SCHEME, built_with)
 
 
 def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:

@@ -6,22 +6,26 @@ from pathlib import Path
 import onnx_ir as ir
 
 from snf_deploy.export.graph import save_onnx
-from snf_deploy.export.int8 import Scheme
+from snf_deploy.export.scheme import Scheme
+from snf_deploy.export.sigmoid import tanh_as_sigmoid
 from snf_deploy.export.targets.target import CPU_MAX_WEIGHT, Plan, Target
 from snf_deploy.runtime.engines.openvino import GRAPH, check_usable, has_bf16, library, version
 
-_SCHEME = Scheme(frozenset({"input"}), symmetric=False, max_weight=CPU_MAX_WEIGHT)
+# On AVX2, OpenVINO's INT8 matrix product is slower than fp32, and its 1×1 convolution is twice as fast.
+SCHEME = Scheme(
+    frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, linear_as_convolution=True
+)
 
 
 def plan(device: str, precision: str) -> Plan:
     check_usable(device, precision)
-    return Plan("cpu", True, ("bf16", "fp32") if has_bf16() else ("fp32",), _SCHEME, version())
+    return Plan("cpu", True, ("bf16", "fp32") if has_bf16() else ("fp32",), SCHEME, version())
 
 
 def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:
     ov = library()
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        save_onnx(graph, Path(scratch, "model.onnx"))
+        save_onnx(tanh_as_sigmoid(graph), Path(scratch, "model.onnx"))
         ov.save_model(
             ov.Core().read_model(Path(scratch, "model.onnx")), folder / GRAPH, compress_to_fp16=False
         )

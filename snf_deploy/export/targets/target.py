@@ -6,7 +6,7 @@ from pathlib import Path
 
 import onnx_ir as ir
 
-from snf_deploy.export.int8 import Scheme
+from snf_deploy.export.scheme import Scheme
 
 # Without VNNI, x86 kernels add pairs of uint8 × int8 products in 16 bits. 7-bit weights cannot saturate that,
 # so one bundle gives the same answers on every CPU.

@@ -5,14 +5,14 @@ from pathlib import Path
 import onnx_ir as ir
 
 from snf_deploy.export.graph import save_onnx
-from snf_deploy.export.int8 import Scheme
+from snf_deploy.export.scheme import Scheme
 from snf_deploy.export.targets.target import Plan, Target
 from snf_deploy.runtime.engines import cuda, onnx
 from snf_deploy.runtime.engines.engine import cuda_index
 from snf_deploy.runtime.engines.tensorrt import ENGINE, require_gpu
 from snf_deploy.runtime.engines.tensorrt_builder import build_engine, version
 
-_SCHEME = Scheme(frozenset({"input"}), symmetric=True, max_weight=127)
+SCHEME = Scheme(frozenset({"input"}), symmetric=True, max_weight=127)
 
 
 def plan(device: str, precision: str) -> Plan:
@@ -23,7 +23,7 @@ def plan(device: str, precision: str) -> Plan:
     else:
         require_gpu(gpu)
     return Plan(
-        "cpu" if gpu is None else f"cuda:{gpu}", gpu is not None, ("fp16", "fp32"), _SCHEME, built_with
+        "cpu" if gpu is None else f"cuda:{gpu}", gpu is not None, ("fp16", "fp32"), SCHEME, built_with
     )
 
 

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from snf_deploy.model.backbones.family import Family, copy_sharing_weights, foreign_part
 from snf_deploy.model.flow import Flow
-from snf_deploy.model.folded import Block, Folded, Link, Normalization, Site
+from snf_deploy.model.folded import Block, Folded, Link, Normalization, Role, Site
 from snf_deploy.model.folds import Shortcut, absorb_batch_norm, absorb_input, absorb_output, fold_flow
 
 _STAGES = "layer1", "layer2", "layer3", "layer4"
@@ -72,7 +72,7 @@ def _fuse(layers: Iterable[nn.Module]) -> list[Any]:
     return fused
 
 
-def _site(role: Any = "input") -> Site:
+def _site(role: Role = "input") -> Site:
     return Site(role, channels_first=True)
 
 
@@ -110,15 +110,15 @@ class Stem(nn.Module):
     def __init__(self, model: Any, normalization: Normalization) -> None:
         super().__init__()
         first, *rest = _fuse([model.conv1, model.bn1, model.act1, model.maxpool])
-        self.mean = nn.Buffer(normalization.mean[:, None, None].clone())
+        self.mean = nn.Buffer(normalization.mean.clone())
         self.centred = _site()
         self.chain = Chain([absorb_input(first, 1 / normalization.deviation), *rest])
         self.output = _site()
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.output(
-            self.chain(self.centred(pixels.to(self.mean.dtype).permute(0, 3, 1, 2) - self.mean))
-        )
+        # Subtracting whole rows vectorises, where three channels at a time would not.
+        centred = pixels.to(self.mean.dtype) - self.mean.repeat(pixels.shape[2], 1)
+        return self.output(self.chain(self.centred(centred.permute(0, 3, 1, 2))))
 
 
 class ResidualBlock(Block):
@@ -137,10 +137,13 @@ class ResidualBlock(Block):
         # A projection straight on the stream shares the stream's site.
         self.flowed = _site() if projection and list(shortcut.buffers()) else nn.Identity()
         self.branch_end, self.output = _site("summand"), _site()
-        self.projection_end = _site("summand") if projection else nn.Identity()
+        self.shortcut_end = _site("summand" if projection else "observed")
+        if type(activation) is nn.ReLU:
+            self.branch_end.rectified_with.append(self.shortcut_end)
+            self.shortcut_end.rectified_with.append(self.branch_end)
 
     def forward(self, u: Tensor) -> Tensor:
-        shortcut = self.projection_end(self.projection(self.flowed(self.shortcut(u))))
+        shortcut = self.shortcut_end(self.projection(self.flowed(self.shortcut(u))))
         return self.output(self.activation(self.branch_end(self.branch(u)) + shortcut))
 
     def trace(self, stream: Link, links: list[Link]) -> Link:
@@ -150,9 +153,7 @@ class ResidualBlock(Block):
         self.shortcut.join(stream)
         stream.sites += [self.flowed] if isinstance(self.flowed, Site) else []
         stream = self.projection.trace(stream, links)
-        stream.sites += [
-            s for s in (self.projection_end, self.branch_end, self.output) if isinstance(s, Site)
-        ]
+        stream.sites += [self.shortcut_end, self.branch_end, self.output]
         stream.divided += [*branch.divided, self.inverse_scale]
         stream.fixed |= branch.fixed or type(self.activation) is not nn.ReLU
         return stream

@@ -82,7 +82,8 @@ class Merging(Linked):
         self.normed = Site()
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.reduction(self.normed(self.norm(x.reshape(-1, x.shape[1] // 4, x.shape[2] * 4))))
+        merged = self.reduction(self.normed(self.norm(x.reshape(-1, x.shape[2] * 4))))
+        return merged.reshape(-1, x.shape[1] // 4, merged.shape[1])
 
     def links(self) -> Iterator[Link]:
         yield norm_link(self.norm, self.normed, self.reduction)

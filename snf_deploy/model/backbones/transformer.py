@@ -1,4 +1,8 @@
-"""The folded layers that ViT and Swin share. Tokens have shape (batch, tokens, channels)."""
+"""The folded layers that ViT and Swin share.
+
+Tokens have shape (batch, tokens, channels). Linear layers get them as the rows of one matrix, which
+exports as Gemm: runtimes fuse its bias, also in INT8.
+"""
 
 import copy
 from collections.abc import Iterator
@@ -49,7 +53,7 @@ class Attention(Linked):
     ) -> None:
         """`bias` is added to the scores, and has shape (windows or 1, heads, window, window)."""
         super().__init__()
-        self.heads = attention.num_heads
+        self.heads, self.width = attention.num_heads, projection.in_features
         self.norm = copy.deepcopy(norm)
         self.query, self.key, self.value = (
             linear(*part)
@@ -64,23 +68,22 @@ class Attention(Linked):
         self.register_buffer("bias", bias)
         self.projection = projection
         self.normed, self.mixed = Site(), Site()
-        self.queries, self.keys = Site("attention"), Site("attention")
 
     def forward(self, x: Tensor) -> Tensor:
-        tokens, width = x.shape[1], self.query.out_features
+        (_, tokens, channels), width = x.shape, self.width
         window = tokens if self.bias is None else self.bias.shape[-1]
         split = -1, window, self.heads, width // self.heads
-        x = self.normed(self.norm(x))
-        query = self.query_norm(self.queries(self.query(x)).reshape(split)).transpose(1, 2)
-        key = self.key_norm(self.keys(self.key(x)).reshape(split)).permute(0, 2, 3, 1)
+        x = self.normed(self.norm(x).flatten(0, 1))
+        query = self.query_norm(self.query(x).reshape(split)).transpose(1, 2)
+        key = self.key_norm(self.key(x).reshape(split)).permute(0, 2, 3, 1)
         value = self.value(x).reshape(split).transpose(1, 2)
         scores = (query if self.scale is None else query * self.scale) @ key
         if self.bias is not None and len(self.bias) > 1:
             scores = (scores.reshape(-1, *self.bias.shape) + self.bias).reshape(-1, *self.bias.shape[1:])
         elif self.bias is not None:
             scores = scores + self.bias
-        mixed = (scores.softmax(-1) @ value).transpose(1, 2).reshape(-1, tokens, width)
-        return self.projection(self.mixed(self.output_norm(mixed)))
+        mixed = (scores.softmax(-1) @ value).transpose(1, 2).reshape(-1, width)
+        return self.projection(self.mixed(self.output_norm(mixed))).reshape(-1, tokens, channels)
 
     def links(self) -> Iterator[Link]:
         yield norm_link(self.norm, self.normed, self.query, self.key, self.value)
@@ -100,7 +103,8 @@ class Mlp(Linked):
         self.normed, self.activated = Site(), Site()
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.last(self.activated(self.hidden(self.normed(self.norm(x)))))
+        rows = self.normed(self.norm(x).flatten(0, 1))
+        return self.last(self.activated(self.hidden(rows))).reshape(-1, *x.shape[1:])
 
     def links(self) -> Iterator[Link]:
         yield norm_link(

@@ -74,11 +74,11 @@ class ClassAttention(Linked):
     def forward(self, x: Tensor) -> Tensor:
         heads, width, _ = self.key.shape
         x = self.norm(x)
-        query = self.query(self.first(x[:, :1])).reshape(-1, heads, width).transpose(0, 1)
+        query = self.query(self.first(x[:, 0])).reshape(-1, heads, width).transpose(0, 1)
         scores = x @ (query @ self.key).permute(1, 2, 0)  # (batch, tokens, heads)
         pooled = scores.transpose(1, 2).softmax(-1) @ x  # (batch, heads, channels)
-        mixed = (pooled.transpose(0, 1) @ self.value).transpose(0, 1).reshape(-1, 1, heads * width)
-        return self.projection(self.mixed(mixed))
+        mixed = (pooled.transpose(0, 1) @ self.value).transpose(0, 1).reshape(-1, heads * width)
+        return self.projection(self.mixed(mixed))[:, None]
 
     def links(self) -> Iterator[Link]:
         yield Link([self.first], [self.query])

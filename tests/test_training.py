@@ -1,0 +1,176 @@
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+import tiny
+import torch
+from PIL import Image
+from safetensors.torch import save_file
+
+from snf_deploy.data.folder import read_labelled
+from snf_deploy.data.split import choose_held_out
+from snf_deploy.errors import CheckFailedError, InputError
+from snf_deploy.model.checkpoint import load_checkpoint
+from snf_deploy.model.pretrained import hash_weights
+from snf_deploy.model.recipe import Recipe, read_recipe
+from snf_deploy.train import images, pipeline
+from snf_deploy.train.augment import augment
+from snf_deploy.train.pipeline import train
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_only_flows_and_head_change_and_a_reload_is_equal(family, data, tmp_path, monkeypatch):
+    seen, fit, load = {}, pipeline.fit, pipeline.load_backbone
+    monkeypatch.setattr(pipeline, "load_backbone", lambda *a: seen.setdefault("backbone", load(*a)))
+    monkeypatch.setattr(pipeline, "fit", lambda model, *a: fit(seen.setdefault("model", model), *a))
+    checkpoint = train(data, tmp_path / "run.pt", tiny.recipe(family, 3))
+    assert checkpoint.metadata.validation.accuracy == 1
+    assert hash_weights(seen["backbone"].module.cpu()) == hash_weights(tiny.build(family))
+    assert all(flow.log_scale.any() and flow.free_amplitude.any() for flow in seen["model"].flows)
+    # Equal logits also show that no BatchNorm statistic drifted, since none is saved.
+    reloaded = load_checkpoint(checkpoint.path).model()
+    assert np.array_equal(reloaded.logits(tiny.pixels(3)), seen["model"].cpu().logits(tiny.pixels(3)))
+
+
+@pytest.mark.gpu
+def test_a_model_trained_on_a_gpu_gives_the_same_answers_on_the_cpu(data, tmp_path):
+    checkpoint = train(data, tmp_path / "run.pt", tiny.recipe("resnet", 3, min_crop_area=0.5), device="cuda")
+    assert checkpoint.metadata.validation.accuracy == 1
+    on_cpu = checkpoint.model().logits(tiny.pixels(8))
+    np.testing.assert_allclose(checkpoint.model().cuda().logits(tiny.pixels(8)), on_cpu, atol=1e-4)
+
+
+def test_flows_lower_the_loss_below_the_probes(data, tmp_path):
+    def loss(**changes):
+        recipe = tiny.recipe(head_learning_rate=0, probe_strength=0.05, label_smoothing=0, **changes)
+        model = train(data, tmp_path / "run.pt", recipe, overwrite=True).model()
+        samples = read_labelled(data)
+        batch = next(images.ImageSet(samples, model.preprocessing).batches([torch.arange(120)], "cpu"))
+        return torch.nn.functional.cross_entropy(model(batch), torch.arange(120) // 30)
+
+    assert loss(epochs=3) < 0.95 * loss(epochs=0)
+
+
+def test_the_regulariser_holds_the_log_determinant_down(data, tmp_path):
+    def expansion(weight):
+        recipe = tiny.recipe("resnet", log_det_weight=weight, probe_strength=0.05)
+        flows = train(data, tmp_path / "run.pt", recipe, overwrite=True).model().flows
+        return sum(flow.expansion().item() for flow in flows)
+
+    assert expansion(100) < 0.1 * expansion(0)
+
+
+def test_the_same_seed_gives_the_same_model_with_or_without_the_image_cache(data, tmp_path, monkeypatch):
+    first = train(data, tmp_path / "a.pt", tiny.recipe(layers=2), device="cpu")
+    monkeypatch.setattr(images, "_CACHE_BYTES", 0)
+    torch.rand(1)
+    second = train(data, tmp_path / "b.pt", tiny.recipe(layers=2), device="cpu")
+    assert all(torch.equal(first.state[key], second.state[key]) for key in first.state)
+
+
+def test_the_split_is_stratified_seeded_and_spares_rare_classes():
+    labels = ["many"] * 100 + ["some"] * 20 + ["one"]
+    hashes = [f"{label} {index}" for index, label in enumerate(labels)]
+    held_out = choose_held_out(labels, hashes, 0.2, seed=0)
+    assert Counter(digest.split()[0] for digest in held_out) == {"many": 20, "some": 4}
+    assert held_out == choose_held_out(labels[::-1], hashes[::-1], 0.2, seed=0)
+    assert held_out != choose_held_out(labels, hashes, 0.2, seed=1)
+
+
+def test_duplicates_stay_on_one_side(data, tmp_path):
+    for sample in read_labelled(shutil.copytree(data, tmp_path / "data")):
+        Image.open(sample.path).save(sample.path.with_suffix(".bmp"))
+    metadata = train(tmp_path / "data", tmp_path / "run.pt", tiny.recipe(epochs=0)).metadata
+    assert len({(image.pixels, image.role) for image in metadata.images}) == 120
+    assert metadata.validation.images == 24
+
+
+def test_validation_classes_match_by_name_and_trained_images_are_not_scored(data, tmp_path):
+    val = tiny.write_folder(tmp_path / "val", 5, labels=("2", "猫"), seed=1)
+    shutil.copy(data / "2" / "0-0.png", val / "2")
+    checkpoint = train(data, tmp_path / "run.pt", tiny.recipe(epochs=0), val=val)
+    assert checkpoint.metadata.validation.images == 10
+    assert checkpoint.metadata.validation.per_class == {"2": 1, "猫": 1}
+    (val / "2").rename(val / "3")
+    with pytest.raises(InputError, match="no class named 3"):
+        checkpoint.evaluate(val)
+
+
+def test_two_classes(tmp_path):
+    data = tiny.write_folder(tmp_path / "data", labels=("1", "10"))
+    assert train(data, tmp_path / "run.pt", tiny.recipe(epochs=0)).metadata.validation.accuracy == 1
+
+
+def test_system_files_are_neither_images_nor_classes(data, tmp_path):
+    messy = shutil.copytree(data, tmp_path / "data")
+    for name in ("__MACOSX/1/a.png", ".ipynb_checkpoints/a.png", "1/._a.png", "1/Thumbs.db", "notes.txt"):
+        (messy / name).parent.mkdir(parents=True, exist_ok=True)
+        (messy / name).write_bytes(b"x")
+    (messy / "1" / "loop").symlink_to(messy)
+    assert [s.path.name for s in read_labelled(messy)] == [s.path.name for s in read_labelled(data)]
+
+
+def test_a_folder_of_splits_is_not_taken_for_classes(tmp_path):
+    for split in ("train", "test"):
+        tiny.write_folder(tmp_path / split, 1)
+    with pytest.raises(InputError, match="splits test, train"):
+        read_labelled(tmp_path)
+
+
+def test_every_unreadable_image_is_listed(data, tmp_path):
+    broken = shutil.copytree(data, tmp_path / "data")
+    (broken / "1" / "empty.jpg").touch()
+    (broken / "2" / "text.png").write_text("not an image")
+    with pytest.raises(InputError, match=r"(?s)2 of 122.*empty\.jpg.*text\.png"):
+        train(broken, tmp_path / "run.pt", tiny.recipe())
+
+
+def test_a_loss_that_diverges_writes_nothing(data, tmp_path):
+    with pytest.raises(CheckFailedError, match="learning_rate"):
+        train(data, tmp_path / "run.pt", tiny.recipe(learning_rate=1000))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_weights_file_must_fill_the_whole_backbone(data, tmp_path):
+    state = tiny.build("vit").state_dict()
+    del state["blocks.1.mlp.fc2.weight"]
+    save_file(state, tmp_path / "partial.safetensors")
+    with pytest.raises(InputError, match=r"lacks blocks\.1\.mlp\.fc2\.weight"):
+        train(data, tmp_path / "run.pt", tiny.recipe(), weights=tmp_path / "partial.safetensors")
+
+
+def test_flips_and_crops():
+    batch, generator = (
+        torch.from_numpy(tiny.pixels(1)).expand(200, -1, -1, -1),
+        torch.Generator().manual_seed(0),
+    )
+    for flips, views in (("none", 1), ("horizontal", 2), ("all", 8)):
+        assert len(augment(batch, Recipe(flips=flips), generator).unique(dim=0)) == views
+    whole = augment(batch, Recipe(flips="none", min_crop_area=1 - 1e-6), generator)
+    torch.testing.assert_close(whole, batch.float(), atol=0.05, rtol=0)
+    assert len(augment(batch, Recipe(flips="none", min_crop_area=0.5), generator).unique(dim=0)) == 200
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("epoch = 3", "unknown key epoch"),
+        ("epochs = -1", "epochs"),
+        ('flips = "up"', "flips"),
+        ("epochs =", "TOML"),
+    ],
+)
+def test_bad_recipes(text, cause, tmp_path):
+    (tmp_path / "recipe.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_recipe(tmp_path / "recipe.toml")
+
+
+def test_a_recipe_saved_on_windows(tmp_path):
+    (tmp_path / "recipe.toml").write_bytes(b"\xef\xbb\xbfepochs = 7\r\nlearning_rate = 1\r\n")
+    assert read_recipe(tmp_path / "recipe.toml") == Recipe(epochs=7, learning_rate=1.0)
+
+
+def test_the_shipped_recipes_load(request):
+    assert [read_recipe(file) for file in (request.config.rootpath / "train").glob("*.toml")]
