@@ -97,9 +97,7 @@ def measure(backbone: str, target: str, precision: str, arguments: argparse.Name
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--data", type=Path, required=True, help="labelled images, for training and calibration"
-    )
+    parser.add_argument("--data", type=Path, required=True, help="labelled images, for training and calibration")
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--backbones", nargs="+", default=BACKBONES, help="with 224 px input")
     parser.add_argument("--targets", nargs="+", default=list(PEERS), choices=list(PEERS))

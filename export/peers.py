@@ -74,9 +74,7 @@ def onnx_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> C
         files = {"static": cached(graph.with_name("static.onnx"), lambda file: static(file, None))}
         if "resnet" not in graph.parent.name:  # ONNX Runtime advises dynamic quantization for transformers.
             products = ["MatMul"]
-            files["static, products only"] = cached(
-                graph.with_name("products.onnx"), lambda f: static(f, products)
-            )
+            files["static, products only"] = cached(graph.with_name("products.onnx"), lambda f: static(f, products))
             files["dynamic"] = cached(
                 graph.with_name("dynamic.onnx"),
                 lambda file: q.quantize_dynamic(graph, file, products, per_channel=True, reduce_range=True),
@@ -85,9 +83,7 @@ def onnx_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> C
     options.log_severity_level = 3
     options.add_free_dimension_override_by_name("batch", batch)
     options.add_session_config_entry("session.force_spinning_stop", "1")  # Or it would slow the next in turn.
-    sessions = {
-        name: ort.InferenceSession(file, options, ["CPUExecutionProvider"]) for name, file in files.items()
-    }
+    sessions = {name: ort.InferenceSession(file, options, ["CPUExecutionProvider"]) for name, file in files.items()}
     return {name: lambda s=session: s.run(None, {"x": images[:batch]}) for name, session in sessions.items()}
 
 
@@ -104,9 +100,7 @@ def openvino_peers(graph: Path, precision: str, images: np.ndarray, batch: int) 
         ov.save_model(quantized, file, compress_to_fp16=False)
 
     def compiled(size: int, hint: str) -> "ov.CompiledModel":
-        model = ov.Core().read_model(
-            cached(graph.with_name("nncf.xml"), quantize) if precision == "int8" else graph
-        )
+        model = ov.Core().read_model(cached(graph.with_name("nncf.xml"), quantize) if precision == "int8" else graph)
         model.reshape([size, *images.shape[1:]])
         config = {
             "PERFORMANCE_HINT": hint,

@@ -49,17 +49,13 @@ def _write_digits(out: Path) -> None:
     for position, index in enumerate(np.random.default_rng(0).permutation(_TRAIN_IMAGES + _TEST_IMAGES)):
         folder = out / ("train" if position < _TRAIN_IMAGES else "test") / str(digits.target[index])
         folder.mkdir(parents=True, exist_ok=True)
-        Image.fromarray((255 - digits.images[index] * 255 / 16).astype(np.uint8)).save(
-            folder / f"{index}.png"
-        )
+        Image.fromarray((255 - digits.images[index] * 255 / 16).astype(np.uint8)).save(folder / f"{index}.png")
 
 
 def _try_target(out: Path, target: str, precision: str, device: str, threads: int | None) -> Row:
     path = out / (f"run.{target}" if precision == "auto" else f"run-{precision}.{target}")
     try:
-        manifest = export(
-            out / "run.pt", target, path, precision=precision, device=device, threads=threads
-        ).manifest
+        manifest = export(out / "run.pt", target, path, precision=precision, device=device, threads=threads).manifest
     except UnavailableError as error:
         return Row(target, precision, None, None, str(error))
     assert manifest.verification is not None
@@ -70,6 +66,4 @@ def _try_target(out: Path, target: str, precision: str, device: str, threads: in
     prediction = classifier.predict(example)
     log.info("%s takes a 7 for a %s, with score %.2f", path.name, prediction.label, prediction.score)
     accuracy, timing = classifier.evaluate(out / "test").accuracy, bench(classifier, seconds=1)
-    return Row(
-        target, manifest.precision, accuracy, timing.median_ms, f"parity {manifest.verification.verdict}"
-    )
+    return Row(target, manifest.precision, accuracy, timing.median_ms, f"parity {manifest.verification.verdict}")

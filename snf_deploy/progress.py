@@ -34,9 +34,7 @@ def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     elif sys.stderr.isatty():
         from rich import console, progress
 
-        yield from progress.track(
-            items, description, total, console=console.Console(stderr=True), transient=True
-        )
+        yield from progress.track(items, description, total, console=console.Console(stderr=True), transient=True)
     else:
         start = printed = time.monotonic()
         for done, item in enumerate(items, 1):

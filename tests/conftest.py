@@ -43,9 +43,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="session")
 def checkpoints(tmp_path_factory, data):
     """(family, flow layers) → a trained tiny checkpoint."""
-    return cache(
-        lambda family="vit", layers=1: make_checkpoint(tmp_path_factory.mktemp(family), data, family, layers)
-    )
+    return cache(lambda family="vit", layers=1: make_checkpoint(tmp_path_factory.mktemp(family), data, family, layers))
 
 
 @pytest.fixture(scope="session")

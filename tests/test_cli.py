@@ -34,9 +34,7 @@ def snf(capfd, monkeypatch, tmp_path):
 
 
 def in_new_process(*arguments, setup="", check=""):
-    script = (
-        f"import sys\n{setup}\nfrom snf_deploy.cli.app import main\ntry: main()\nfinally: {check or 'pass'}"
-    )
+    script = f"import sys\n{setup}\nfrom snf_deploy.cli.app import main\ntry: main()\nfinally: {check or 'pass'}"
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])}
     return subprocess.run(
         [sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True, env=environment
@@ -129,9 +127,7 @@ def bad_inputs(snf, checkpoints, data):
     torch.save({"weight": torch.zeros(3)}, "foreign.pt")
     torch.save(Planted(), "code.pt")
     torch.save({**torch.load("good.pt"), "format_version": 2}, "newer.pt")
-    save_file(
-        {key: tensor + 1 for key, tensor in tiny.build("vit").state_dict().items()}, "other.safetensors"
-    )
+    save_file({key: tensor + 1 for key, tensor in tiny.build("vit").state_dict().items()}, "other.safetensors")
     Path("empty").mkdir()
     tiny.write_folder(Path("single"), 2, labels=("1",))
     Path("data").symlink_to(data)

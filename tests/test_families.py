@@ -88,9 +88,7 @@ def test_input_output_and_batch_norm_folds():
     original = copy.deepcopy(convolution)
     scale_map, shift_map = scale[:, None, None], shift[:, None, None]
     assert_exact(folds.absorb_input(convolution, scale, shift)(x), original(x * scale_map + shift_map))
-    assert_exact(
-        folds.absorb_output(convolution, scale[:4], shift[:4])(x), original(x) * scale_map[:4] + shift_map[:4]
-    )
+    assert_exact(folds.absorb_output(convolution, scale[:4], shift[:4])(x), original(x) * scale_map[:4] + shift_map[:4])
     assert_exact(folds.absorb_batch_norm(convolution, norm)(x), norm(original(x)))
     assert hash_weights(convolution) == hash_weights(original)
 
@@ -99,9 +97,7 @@ def test_normalization_fold():
     embedding, mean, deviation = nn.Conv2d(3, 5, 4, 4).double(), *(100 * torch.rand(2, 3).double() + 1)
     patch = PIXELS[:, :4, :4].double()
     expected = embedding(((patch - mean) / deviation).permute(0, 3, 1, 2)).flatten(1)
-    assert_exact(
-        folds.absorb_normalization(embedding, Normalization(mean, deviation))(patch.flatten(1)), expected
-    )
+    assert_exact(folds.absorb_normalization(embedding, Normalization(mean, deviation))(patch.flatten(1)), expected)
 
 
 def test_flow_fold():
@@ -125,9 +121,7 @@ def test_flow_fold():
 )
 def test_parameter_counts_match_the_paper(name, shallow, deep):
     with torch.device("meta"):
-        backbone = Backbone(
-            name, timm.create_model(name, num_classes=0), "", 1, (224, 224), tiny.MEAN, tiny.DEVIATION
-        )
+        backbone = Backbone(name, timm.create_model(name, num_classes=0), "", 1, (224, 224), tiny.MEAN, tiny.DEVIATION)
         models = [Adapted(backbone, layers, 2) for layers in (1, 5)]
     assert [sum(p.numel() for flow in model.flows for p in flow.parameters()) for model in models] == [
         shallow,

@@ -42,9 +42,7 @@ def break_fold(monkeypatch, damage):
     monkeypatch.setattr(Adapted, "fold", broken)
 
 
-@pytest.mark.parametrize(
-    ("family", "target"), [("vit", "onnx"), ("swin", "openvino"), ("resnet", "tensorrt")]
-)
+@pytest.mark.parametrize(("family", "target"), [("vit", "onnx"), ("swin", "openvino"), ("resnet", "tensorrt")])
 def test_a_dropped_flow_fails_and_its_block_is_named(family, target, checkpoints, monkeypatch, tmp_path):
     def drop(folded):
         setattr(folded.blocks[1], "shortcut" if family == "resnet" else "mlp_shortcut", torch.nn.Identity())
@@ -89,9 +87,7 @@ def test_huge_activations_refuse_fp16_and_auto_falls_back(data, tmp_path):
     backbone.blocks[0].mlp.fc1.weight[:8] *= 3e4
     backbone.blocks[0].mlp.fc2.weight[:, :8] /= 3e4
     save_file(backbone.state_dict(), tmp_path / "huge.safetensors")
-    checkpoint = train(
-        data, tmp_path / "run.pt", tiny.recipe(epochs=0), weights=tmp_path / "huge.safetensors"
-    ).path
+    checkpoint = train(data, tmp_path / "run.pt", tiny.recipe(epochs=0), weights=tmp_path / "huge.safetensors").path
     assert_refused(checkpoint, tmp_path, "overflow: block 0", "tensorrt", "fp16")
     assert export(checkpoint, "tensorrt", device="cpu").manifest.precision == "fp32"
 
@@ -101,9 +97,7 @@ def test_auto_keeps_the_precision_that_was_timed_faster(faster, checkpoints, mon
     target = TARGETS["onnx"]
     both = replace(target, plan=lambda *arguments: replace(target.plan(*arguments), floats=("fp16", "fp32")))
     monkeypatch.setitem(TARGETS, "onnx", both)
-    monkeypatch.setattr(
-        pipeline, "time_in_turns", lambda calls, seconds: {n: [1 + (n != faster)] for n in calls}
-    )
+    monkeypatch.setattr(pipeline, "time_in_turns", lambda calls, seconds: {n: [1 + (n != faster)] for n in calls})
     assert export(checkpoints(), "onnx", tmp_path / "out", device="cpu").manifest.precision == faster
 
 
@@ -115,10 +109,7 @@ def test_without_images_auto_is_fp32_and_lower_precisions_ask_for_data(data, tmp
     assert (manifest.precision, manifest.verification.real_images) == ("fp32", False)
     with pytest.raises(InputError, match="--data"):
         export(checkpoint, "onnx", precision="int8")
-    assert (
-        export(checkpoint, "onnx", precision="int8", data=tmp_path / "moved").manifest.verification.images
-        == 24
-    )
+    assert export(checkpoint, "onnx", precision="int8", data=tmp_path / "moved").manifest.verification.images == 24
 
 
 def test_a_trained_image_is_never_judged_however_it_is_saved(checkpoints, data, tmp_path):
@@ -149,9 +140,7 @@ def test_a_changed_label_is_excused_only_by_a_near_tie(bundles, data):
     for lead, agreement in ((0.01, 1.0), (0.2, 0.9)):
         expected = logits.copy()
         expected[0, logits[0].argmin()] = logits[0].max() + lead * np.ptp(logits[0])
-        assert (
-            check_parity(engine, Reference(files, expected, logits.argmax(1)), 1).label_agreement == agreement
-        )
+        assert check_parity(engine, Reference(files, expected, logits.argmax(1)), 1).label_agreement == agreement
 
 
 @pytest.mark.parametrize(

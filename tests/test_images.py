@@ -26,14 +26,8 @@ def encoded(image, kind="PNG", **options):
 
 
 def by_timm(content):
-    transform = create_transform(
-        224, interpolation="bicubic", crop_pct=1.0, crop_mode="squash", normalize=False
-    )
-    return (
-        transform(ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGB"))
-        .permute(1, 2, 0)
-        .numpy()
-    )
+    transform = create_transform(224, interpolation="bicubic", crop_pct=1.0, crop_mode="squash", normalize=False)
+    return transform(ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGB")).permute(1, 2, 0).numpy()
 
 
 @pytest.mark.parametrize("size", [(640, 427), (64, 64), (3, 2), (2000, 30)])

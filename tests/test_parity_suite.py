@@ -46,9 +46,7 @@ def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
     if precision == "bf16" and not openvino.has_bf16():
         pytest.skip("this CPU has no bf16 instructions")
     checkpoint = checkpoints(family, layers)
-    bundle = export(
-        checkpoint, target, tmp_path / "out", precision=precision, max_batch=MAX_BATCH, device="cpu"
-    )
+    bundle = export(checkpoint, target, tmp_path / "out", precision=precision, max_batch=MAX_BATCH, device="cpu")
     verification = bundle.manifest.verification
     assert verification.verdict == ("proved" if precision == "fp32" else "unproved")
     assert verification.engine_ran == (target != "tensorrt")
@@ -63,15 +61,10 @@ def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
 @pytest.mark.parametrize("layers", [1, 5])
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_tiny_on_a_gpu(family, layers, target, precision, checkpoints, data, tmp_path):
-    if (
-        target == "onnx"
-        and "CUDAExecutionProvider" not in pytest.importorskip("onnxruntime").get_available_providers()
-    ):
+    if target == "onnx" and "CUDAExecutionProvider" not in pytest.importorskip("onnxruntime").get_available_providers():
         pytest.skip("onnxruntime-gpu is not installed")
     checkpoint = checkpoints(family, layers)
-    bundle = export(
-        checkpoint, target, tmp_path / "out", precision=precision, max_batch=MAX_BATCH, device="cuda"
-    )
+    bundle = export(checkpoint, target, tmp_path / "out", precision=precision, max_batch=MAX_BATCH, device="cuda")
     assert bundle.manifest.verification.engine_ran
     assert check_engine(checkpoint, bundle.path, distinct_files(data), "cuda").device.startswith("cuda:0")
 
@@ -91,9 +84,7 @@ def test_real_weights_on_real_images(backbone, real_data, tmp_path):
     assert checkpoint.metadata.validation.accuracy > 0.7
     for target, precision in [("onnx", "fp32"), ("onnx", "int8"), ("openvino", "int8"), ("tensorrt", "fp16")]:
         out = tmp_path / f"{precision}.{target}"
-        verification = export(
-            checkpoint.path, target, out, precision=precision, device="cpu"
-        ).manifest.verification
+        verification = export(checkpoint.path, target, out, precision=precision, device="cpu").manifest.verification
         assert verification.real_images
         assert verification.label_agreement >= 0.95
         assert precision == "fp32" or verification.drop.engine_accuracy > 0.7

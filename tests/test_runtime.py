@@ -140,9 +140,7 @@ def test_the_self_test_reruns_only_on_a_new_runtime_or_device(bundles, monkeypat
 
 def test_nan_fails_the_self_test_and_is_never_served(copied, monkeypatch):
     classifier = Classifier(copied, "cpu")
-    monkeypatch.setattr(
-        onnx.OnnxEngine, "run", lambda _, pixels: np.full((len(pixels), 4), np.nan, np.float32)
-    )
+    monkeypatch.setattr(onnx.OnnxEngine, "run", lambda _, pixels: np.full((len(pixels), 4), np.nan, np.float32))
     with pytest.raises(CheckFailedError, match="not finite"):
         classifier.predict(tiny.pixels(1)[0])
     with pytest.raises(CheckFailedError, match="failed its self-test"):

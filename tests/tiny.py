@@ -100,9 +100,7 @@ for _family in FAMILIES:
 def adapted(variant, layers, spread=0.0):
     """An SNF model whose flow parameters are random with deviation `spread`."""
     module = build(variant)
-    model = Adapted(
-        Backbone(variant, module, "", module.head_hidden_size, (SIZE, SIZE), MEAN, DEVIATION), layers, 5
-    )
+    model = Adapted(Backbone(variant, module, "", module.head_hidden_size, (SIZE, SIZE), MEAN, DEVIATION), layers, 5)
     if spread:
         for flow in model.flows:
             for parameter in flow.parameters():

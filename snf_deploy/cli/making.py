@@ -14,9 +14,7 @@ from snf_deploy.model.recipe import Recipe, read_recipe
 def train(
     data: Annotated[Path, Option(help="A folder with one subfolder of images per class.")],
     val: Annotated[Path | None, Option(help="Validation images.", show_default="a fifth of --data")] = None,
-    backbone: Annotated[
-        str | None, Option(help="A timm ViT, Swin or ResNet.", show_default=Recipe.backbone)
-    ] = None,
+    backbone: Annotated[str | None, Option(help="A timm ViT, Swin or ResNet.", show_default=Recipe.backbone)] = None,
     weights: Weights = None,
     flow_layers: Annotated[
         int | None, Option(min=1, help="Layers per flow.", show_default=str(Recipe.flow_layers))
@@ -34,9 +32,7 @@ def train(
     """Fine-tune a frozen backbone on a folder of labelled images."""
     require_training()
     flags: dict = {"backbone": backbone, "flow_layers": flow_layers, "epochs": epochs}
-    recipe = replace(
-        read_recipe(config) if config else Recipe(), **{k: v for k, v in flags.items() if v is not None}
-    )
+    recipe = replace(read_recipe(config) if config else Recipe(), **{k: v for k, v in flags.items() if v is not None})
 
     from snf_deploy.cli.output import print_json
     from snf_deploy.train import pipeline
@@ -57,14 +53,10 @@ def export(
     target: Annotated[str, Option(help="onnx, openvino or tensorrt.")],
     precision: Annotated[
         str,
-        Option(
-            help="fp32, fp16, bf16, int8, or auto: the fastest float precision that passes the parity gate."
-        ),
+        Option(help="fp32, fp16, bf16, int8, or auto: the fastest float precision that passes the parity gate."),
     ] = "auto",
     data: GateData = None,
-    out: Annotated[
-        Path | None, Option(help="The bundle to write.", show_default="run.TARGET beside run.pt")
-    ] = None,
+    out: Annotated[Path | None, Option(help="The bundle to write.", show_default="run.TARGET beside run.pt")] = None,
     max_drop: Annotated[float, Option(help="Points of accuracy that a lower precision may lose.")] = 1.0,
     max_batch: Annotated[int, Option(min=1, help="The most images in one engine call.")] = 16,
     weights: Weights = None,
@@ -100,9 +92,7 @@ def export(
 
 
 def demo(
-    out: Annotated[
-        Path | None, Option(help="A new folder to keep the results in.", show_default="none kept")
-    ] = None,
+    out: Annotated[Path | None, Option(help="A new folder to keep the results in.", show_default="none kept")] = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:

@@ -6,14 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 BundlePath = Annotated[Path, Argument(metavar="BUNDLE", help="A folder written by snf export.")]
-ModelPath = Annotated[
-    Path, Argument(metavar="CHECKPOINT_OR_BUNDLE", help="What snf train or snf export wrote.")
-]
+ModelPath = Annotated[Path, Argument(metavar="CHECKPOINT_OR_BUNDLE", help="What snf train or snf export wrote.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Threads = Annotated[int | None, Option(min=1, help="CPU threads.", show_default="all cores")]
-Weights = Annotated[
-    Path | None, Option(help="A local file of the backbone's weights, in place of a download.")
-]
+Weights = Annotated[Path | None, Option(help="A local file of the backbone's weights, in place of a download.")]
 GateData = Annotated[
     Path | None,
     Option("--data", help="Labelled images for the parity gate.", show_default="the training folder"),

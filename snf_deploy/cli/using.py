@@ -50,9 +50,7 @@ def evaluate(
 
 def predict(
     bundle: BundlePath,
-    images: Annotated[
-        list[Path], Argument(metavar="FILE_OR_DIR...", help="Images, or folders to search for them.")
-    ],
+    images: Annotated[list[Path], Argument(metavar="FILE_OR_DIR...", help="Images, or folders to search for them.")],
     device: Device = "auto",
     threads: Threads = None,
     json: Json = False,
@@ -79,9 +77,7 @@ def predict(
 
 def verify(
     bundle: BundlePath,
-    checkpoint: Annotated[
-        Path | None, Option(help="Also run the parity gate against this checkpoint.")
-    ] = None,
+    checkpoint: Annotated[Path | None, Option(help="Also run the parity gate against this checkpoint.")] = None,
     data: GateData = None,
     max_drop: Annotated[
         float | None, Option(help="Points of accuracy that may be lost.", show_default="as at export")
@@ -97,20 +93,14 @@ def verify(
 
     if checkpoint is None:
         if any(option is not None for option in (data, max_drop, weights)):
-            raise InputError(
-                "--data, --max-drop and --weights are for the parity gate. Add --checkpoint to run it."
-            )
+            raise InputError("--data, --max-drop and --weights are for the parity gate. Add --checkpoint to run it.")
         classifier = Classifier(bundle, device, threads, recheck=True)
         runtime, ran = classifier.engine.runtime, not classifier.is_stand_in
         if json:
-            print_json(
-                {"self_test": "passed", "runtime": runtime, "device": classifier.device, "engine_ran": ran}
-            )
+            print_json({"self_test": "passed", "runtime": runtime, "device": classifier.device, "engine_ran": ran})
         else:
             stand_in = "" if ran else " The engine itself has not been run."
-            print(
-                f"The files are intact, and the self-test passed with {runtime} on {classifier.device}.{stand_in}"
-            )
+            print(f"The files are intact, and the self-test passed with {runtime} on {classifier.device}.{stand_in}")
         return
     require_training()
     from snf_deploy.export import pipeline
@@ -146,9 +136,7 @@ def bench(
     timings = [timing.bench(classifier, size, seconds) for size in sizes]
     runtime, precision = classifier.engine.runtime, classifier.precision
     if json:
-        print_json(
-            {"runtime": runtime, "device": classifier.device, "precision": precision, "timings": timings}
-        )
+        print_json({"runtime": runtime, "device": classifier.device, "precision": precision, "timings": timings})
         return
     print(f"{runtime} on {classifier.device}, {precision}")
     for t in timings:

@@ -62,12 +62,8 @@ def read_labelled(root: Path) -> list[Sample]:
         for path in find_images(folder, frozenset({root.resolve()}))
     ]
     if not samples:
-        raise InputError(
-            f"{root} has no images in class folders. Arrange them as {root / 'CLASS' / 'image.jpg'}."
-        )
-    splits = sorted(
-        {s.label for s in samples if s.label.lower() in _SPLIT_NAMES and s.path.parent.parent != root}
-    )
+        raise InputError(f"{root} has no images in class folders. Arrange them as {root / 'CLASS' / 'image.jpg'}.")
+    splits = sorted({s.label for s in samples if s.label.lower() in _SPLIT_NAMES and s.path.parent.parent != root})
     if splits:
         raise InputError(
             f"{root} holds the splits {', '.join(splits)}, not classes. Pass one of them, such as {root / splits[-1]}."

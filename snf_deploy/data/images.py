@@ -50,9 +50,7 @@ def load_image(source: ImageSource, preprocessing: Preprocessing) -> Pixels:
             return source
         source = Image.fromarray(source)
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
-        raise InputError(
-            f"Cannot classify a {type(source).__name__}. Pass a path, bytes, PIL image or array."
-        )
+        raise InputError(f"Cannot classify a {type(source).__name__}. Pass a path, bytes, PIL image or array.")
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"
     try:
         if isinstance(source, Image.Image):
@@ -63,9 +61,7 @@ def load_image(source: ImageSource, preprocessing: Preprocessing) -> Pixels:
             ImageOps.exif_transpose(image, in_place=True)
             return _resize(_to_rgb(image, preprocessing), preprocessing)
     except UnidentifiedImageError:
-        raise InputError(
-            f"Cannot read {name}: it is empty, damaged or not in a known image format."
-        ) from None
+        raise InputError(f"Cannot read {name}: it is empty, damaged or not in a known image format.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
 

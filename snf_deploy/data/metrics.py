@@ -25,9 +25,7 @@ class Score:
 
 def score(logits: Logits, truth: NDArray[np.int64], labels: Sequence[str]) -> Score:
     if not np.isfinite(logits).all():
-        raise CheckFailedError(
-            "The model's output is not finite, so it has no accuracy. Train or export it again."
-        )
+        raise CheckFailedError("The model's output is not finite, so it has no accuracy. Train or export it again.")
     correct = logits.argmax(1) == truth
     per_class = {labels[index]: float(correct[truth == index].mean()) for index in np.unique(truth)}
     return Score(float(correct.mean()), len(truth), per_class)

@@ -41,9 +41,7 @@ def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Stati
         x, positions = (inputs[0].flatten(2), 2) if first else (inputs[0].unflatten(0, (len(pixels), -1)), 1)
         seen[module].append(torch.stack([x.amin(positions), x.amax(positions), x.mean(positions)]))
 
-    watched = [m for m in model.modules() if isinstance(m, Site)] + [
-        c for k in model.links() for c in k.consumers
-    ]
+    watched = [m for m in model.modules() if isinstance(m, Site)] + [c for k in model.links() for c in k.consumers]
     hooks = [module.register_forward_pre_hook(record) for module in watched]
     device = next(model.parameters()).device
     try:

@@ -41,14 +41,10 @@ def lower(job: Job, precision: str) -> Folded:
     """The folded model at `precision`, on the CPU. bf16 is chosen when the engine is compiled."""
     model, evidence = job.model.fold(), job.evidence
     if precision == "fp16":
-        fp16.check_range(
-            model, pixels_of(evidence.for_judging("fp16")[:FP32_IMAGES], job.model, "Checking ranges")
-        )
+        fp16.check_range(model, pixels_of(evidence.for_judging("fp16")[:FP32_IMAGES], job.model, "Checking ranges"))
         model = fp16.to_half(model)
     elif precision == "int8":
-        model = int8.quantize(
-            model, pixels_of(evidence.for_calibration(), job.model, "Calibrating"), job.plan.scheme
-        )
+        model = int8.quantize(model, pixels_of(evidence.for_calibration(), job.model, "Calibrating"), job.plan.scheme)
     return model.cpu()
 
 
@@ -61,9 +57,7 @@ def build_candidate(job: Job, precision: str, folder: Path, diagnose: bool) -> C
     target.write(to_onnx(lowered, metadata.preprocessing), folder, job.max_batch, job.plan)
 
     generated = job.references.on_generated(self_test.write_images(folder, metadata.preprocessing))
-    test = SelfTest(
-        tuple(file.name for file in generated.files), tuple(map(tuple, generated.logits.tolist())), 0.0
-    )
+    test = SelfTest(tuple(file.name for file in generated.files), tuple(map(tuple, generated.logits.tolist())), 0.0)
     task = Task(job.checkpoint.path.stem, metadata.labels, test)
     manifest = Manifest(
         format=FORMAT,
@@ -94,9 +88,7 @@ def build_candidate(job: Job, precision: str, folder: Path, diagnose: bool) -> C
         message = f"The {precision} engine failed the parity gate: {failure}."
         if diagnose:
             log.info("Looking for the block at fault")
-            message += " " + first_divergence(
-                job.model, lowered, classifier.bundle, target, job.plan, reference
-            )
+            message += " " + first_divergence(job.model, lowered, classifier.bundle, target, job.plan, reference)
         raise CheckFailedError(message)
 
     task = replace(task, self_test=replace(test, tolerance=allowed))

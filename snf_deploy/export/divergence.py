@@ -57,9 +57,7 @@ def first_divergence(
     with tempfile.TemporaryDirectory(dir=failed.path) as folder:
         target.write(to_onnx(_BlockOutputs(lowered), manifest.preprocessing), Path(folder), 1, plan)
         probe = Classifier.untested(Bundle(Path(folder), manifest), plan.device, None)
-        found = torch.from_numpy(
-            probe.logits(np.stack([load_image(f, manifest.preprocessing) for f in files]))
-        )
+        found = torch.from_numpy(probe.logits(np.stack([load_image(f, manifest.preprocessing) for f in files])))
     eager = _eager_outputs(model, np.stack([load_image(file, model.preprocessing) for file in files]))
     expected = [block.view_of(output).flatten(1) for block, output in zip(lowered.blocks, eager, strict=True)]
     pairs = zip(found.split([wanted.shape[1] for wanted in expected], 1), expected, strict=True)

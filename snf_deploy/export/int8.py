@@ -28,9 +28,7 @@ def quantize(model: Folded, batches: Iterable[Pixels], scheme: Scheme) -> Folded
             rescale(link, factors)
             for module in (*link.sites, *link.consumers):
                 statistics[module] = statistics[module].scaled(1 / factors)
-    for site in [
-        module for module in model.modules() if isinstance(module, Site) and module.role in scheme.roles
-    ]:
+    for site in [module for module in model.modules() if isinstance(module, Site) and module.role in scheme.roles]:
         low, high = statistics[site].range()
         for other in site.rectified_with:
             # ReLU(a + b) is 0 for every a below −max(b), so clipping a there loses nothing.

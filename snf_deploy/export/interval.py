@@ -18,9 +18,7 @@ def drop_interval(lost: float, gained: float, images: float) -> tuple[float, flo
     def excess(drop: float, sign: int) -> float:
         # The likeliest rate of gained images, given this drop, is the root of a quadratic.
         linear = (2 * images - lost + gained) * drop - lost - gained
-        rate = (math.sqrt(max(linear**2 + 8 * images * gained * drop * (1 - drop), 0)) - linear) / (
-            4 * images
-        )
+        rate = (math.sqrt(max(linear**2 + 8 * images * gained * drop * (1 - drop), 0)) - linear) / (4 * images)
         spread = math.sqrt(max(images * (2 * rate + drop * (1 - drop)), 0))
         return sign * (images * drop - lost + gained) - _Z * spread
 

@@ -103,9 +103,7 @@ def _engine_logits(classifier: Classifier, files: Sequence[Path]) -> Logits:
     rows: list[Logits] = []
     for group in track(groups, f"Checking the {classifier.precision} engine", len(groups)):
         try:
-            predictions = (
-                [classifier.predict(group[0])] if len(group) == 1 else classifier.predict_batch(group)
-            )
+            predictions = [classifier.predict(group[0])] if len(group) == 1 else classifier.predict_batch(group)
             rows += [prediction.logits for prediction in predictions]
         except CheckFailedError:  # The runtime refuses to return what is not finite.
             rows += [np.full(len(classifier.labels), np.nan, np.float32)] * len(group)

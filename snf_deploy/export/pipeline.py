@@ -86,9 +86,7 @@ def _fastest_passing(job: Job, precisions: tuple[str, ...], scratch: Path) -> Pa
     if len(passed) == 1:
         return scratch / next(iter(passed))
     image = np.zeros((job.model.preprocessing.height, job.model.preprocessing.width, 3), np.uint8)
-    times = time_in_turns(
-        {name: partial(engine.predict, image) for name, engine in passed.items()}, seconds=1
-    )
+    times = time_in_turns({name: partial(engine.predict, image) for name, engine in passed.items()}, seconds=1)
     medians = {name: statistics.median(calls) for name, calls in times.items()}
     log.info("Per image: %s", ", ".join(f"{name} {ms:.2f} ms" for name, ms in medians.items()))
     return scratch / min(medians, key=medians.__getitem__)
@@ -121,24 +119,18 @@ def verify(
     if judged := evidence.for_judging(manifest.precision):
         reference = references.on_samples(judged)
     else:
-        reference = references.on_generated(
-            [Path(bundle, name) for name in manifest.tasks[0].self_test.images]
-        )
+        reference = references.on_generated([Path(bundle, name) for name in manifest.tasks[0].self_test.images])
     return check_parity(classifier, reference, max_drop)
 
 
-def _eager_model(
-    checkpoint: Checkpoint, weights: PathLike | None, device: str, threads: int | None
-) -> Adapted:
+def _eager_model(checkpoint: Checkpoint, weights: PathLike | None, device: str, threads: int | None) -> Adapted:
     """On a GPU if torch has one, whichever the engine uses, unless the user asked for the CPU."""
     return checkpoint.model(_path(weights)).to(select_device("cpu" if device == "cpu" else "auto", threads))
 
 
 def _check_budget(max_drop: float) -> None:
     if not (math.isfinite(max_drop) and max_drop >= 0):
-        raise InputError(
-            f"--max-drop is {max_drop}. Give the points of accuracy that may be lost: 0 or more."
-        )
+        raise InputError(f"--max-drop is {max_drop}. Give the points of accuracy that may be lost: 0 or more.")
 
 
 def _path(path: PathLike | None) -> Path | None:

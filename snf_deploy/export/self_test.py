@@ -22,9 +22,7 @@ def write_images(folder: Path, preprocessing: Preprocessing) -> list[Path]:
     files = [folder / f"self-test-{index}.png" for index in range(len(_CELLS))]
     for file, cells in zip(files, _CELLS, strict=True):
         colours = random.uniform(60, 190, 3) + random.normal(0, 30, (cells, cells, 1))
-        mosaic = Image.fromarray(
-            (colours + random.normal(0, 12, colours.shape)).clip(0, 255).astype(np.uint8)
-        )
+        mosaic = Image.fromarray((colours + random.normal(0, 12, colours.shape)).clip(0, 255).astype(np.uint8))
         mosaic.resize((preprocessing.width, preprocessing.height), Image.Resampling.NEAREST).save(file)
     return files
 

@@ -62,9 +62,7 @@ class Checkpoint:
         try:
             model.trainable().load_state_dict(self.state)
         except RuntimeError as error:
-            raise InputError(
-                f"{self.path} is damaged: its flows do not fit {name}. Train it again."
-            ) from error
+            raise InputError(f"{self.path} is damaged: its flows do not fit {name}. Train it again.") from error
         return model
 
     def evaluate(
@@ -129,9 +127,7 @@ def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
             if archive.testzip() is not None:
                 raise zipfile.BadZipFile
     except zipfile.BadZipFile:
-        raise InputError(
-            f"{path} is truncated, damaged or not a checkpoint. Copy or train it again."
-        ) from None
+        raise InputError(f"{path} is truncated, damaged or not a checkpoint. Copy or train it again.") from None
     try:
         content = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # Unpickling raises whatever the bytes lead it to.

@@ -18,9 +18,7 @@ def select_device(name: str = "auto", threads: int | None = None) -> torch.devic
     gpus = 0 if name == "cpu" or not torch.cuda.is_available() else torch.cuda.device_count()
     device = torch.device(name if name != "auto" else "cuda" if gpus else "cpu")
     if device.type == "cuda" and (device.index or 0) >= gpus:
-        raise UnavailableError(
-            f"{name} was asked for, but torch finds {gpus} CUDA devices. Use --device cpu."
-        )
+        raise UnavailableError(f"{name} was asked for, but torch finds {gpus} CUDA devices. Use --device cpu.")
     return device
 
 

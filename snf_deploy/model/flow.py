@@ -42,9 +42,7 @@ class Flow(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         first = self.channels_first
         if self.training and len(self.gain):
-            self._inputs = (
-                (x.movedim(1, -1) if first else x).detach().flatten(0, -2)[::_POSITION_STRIDE].clone()
-            )
+            self._inputs = (x.movedim(1, -1) if first else x).detach().flatten(0, -2)[::_POSITION_STRIDE].clone()
         z = torch.addcmul(per_channel(self.shift, first), x, per_channel(self.scale, first))
         if len(self.gain):
             planar = (per_channel(rows, first) for rows in (self.amplitude, self.gain, self.offset))

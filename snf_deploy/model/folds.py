@@ -69,9 +69,7 @@ class Shortcut(nn.Module):
     scale: Tensor | None
     shift: Tensor | None
 
-    def __init__(
-        self, scale: Tensor | None, planar: list[tuple[Tensor, Tensor, Tensor]], shift: Tensor | None
-    ) -> None:
+    def __init__(self, scale: Tensor | None, planar: list[tuple[Tensor, Tensor, Tensor]], shift: Tensor | None) -> None:
         super().__init__()
         self.register_buffer("scale", scale)
         self.planar = nn.Sequential(*(_Planar(*layer) for layer in planar))
@@ -98,9 +96,7 @@ class _Planar(nn.Module):
         return z + torch.tanh(z * self.gain + self.offset) * self.amplitude
 
 
-def fold_flow(
-    flow: Flow, scale: Tensor | None, unit: Tensor | float = 1.0, keep_shift: bool = False
-) -> Shortcut:
+def fold_flow(flow: Flow, scale: Tensor | None, unit: Tensor | float = 1.0, keep_shift: bool = False) -> Shortcut:
     """A shortcut g with  flow(x) = unit⊙g(u) + μ,  given that  σ⊙x = unit⊙scale⊙u.
 
     With z = unit⊙w + μ, a planar layer on z is one on w with λ/unit, γ⊙unit and β + γ⊙μ.
@@ -114,6 +110,4 @@ def fold_flow(
         (shaped(amplitude / unit), shaped(gain * unit), shaped(offset + gain * flow.shift))
         for amplitude, gain, offset in zip(flow.amplitude, flow.gain, flow.offset, strict=True)
     ]
-    return Shortcut(
-        None if scale is None else shaped(scale), planar, shaped(flow.shift / unit) if keep_shift else None
-    )
+    return Shortcut(None if scale is None else shaped(scale), planar, shaped(flow.shift / unit) if keep_shift else None)

@@ -62,9 +62,7 @@ def hash_weights(module: nn.Module) -> str:
 def _check_supported(name: str) -> Family:
     """Judge the architecture on an empty model, before anything is downloaded."""
     if not timm.is_model(name):
-        raise InputError(
-            f"timm has no model named {name}. Choose a ViT, Swin or ResNet from timm.list_models()."
-        )
+        raise InputError(f"timm has no model named {name}. Choose a ViT, Swin or ResNet from timm.list_models().")
     try:
         timm.models.get_pretrained_cfg(name)
     except RuntimeError:
@@ -93,9 +91,7 @@ def _load_file(module: Any, family: Family, name: str, weights: Path) -> None:
     extra = [key for key in result.unexpected_keys if not key.startswith(classifier)]
     if result.missing_keys or extra:
         problem = f"it lacks {result.missing_keys[0]}" if result.missing_keys else f"it also has {extra[0]}"
-        raise InputError(
-            f"{weights} does not hold weights of {name}: {problem}. Check --backbone and --weights."
-        )
+        raise InputError(f"{weights} does not hold weights of {name}: {problem}. Check --backbone and --weights.")
 
 
 def _first_line(error: Exception) -> str:

@@ -67,9 +67,7 @@ def _read_manifest(path: Path) -> Manifest:
     try:
         content = msgspec.json.decode(file.read_bytes().decode("utf-8-sig"))
         if not isinstance(content, dict) or content.get("format") != FORMAT:
-            raise InputError(
-                f"{path} is not a bundle of snf-deploy. Pass the folder that `snf export` wrote."
-            )
+            raise InputError(f"{path} is not a bundle of snf-deploy. Pass the folder that `snf export` wrote.")
         if content.get("format_version") != FORMAT_VERSION:
             raise InputError(
                 f"{path} has format version {content.get('format_version')}, and this snf-deploy reads "

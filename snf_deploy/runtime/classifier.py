@@ -94,9 +94,7 @@ class Classifier:
         """The engine's raw output for RGB uint8 images that already have its height and width."""
         size = self.preprocessing.height, self.preprocessing.width, 3
         if pixels.dtype != np.uint8 or pixels.shape[1:] != size or not len(pixels):
-            raise InputError(
-                f"The pixels are {pixels.dtype} with shape {pixels.shape}. Pass uint8 images of {size}."
-            )
+            raise InputError(f"The pixels are {pixels.dtype} with shape {pixels.shape}. Pass uint8 images of {size}.")
         return run_split(self.engine, pixels, self.bundle.manifest.max_batch)
 
     def _try_loading(self, image: ImageSource) -> Pixels | InputError:

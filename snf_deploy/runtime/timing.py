@@ -21,9 +21,7 @@ class Timing:
     calls: int
 
 
-def time_in_turns(
-    calls: Mapping[K, Callable[[], object]], seconds: float, rounds: int = 5
-) -> dict[K, list[float]]:
+def time_in_turns(calls: Mapping[K, Callable[[], object]], seconds: float, rounds: int = 5) -> dict[K, list[float]]:
     """Milliseconds per call. The calls take turns, so that a change in the machine's load hits all alike."""
     for call in calls.values():
         call()

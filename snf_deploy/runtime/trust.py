@@ -47,25 +47,17 @@ def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> Non
 def self_test_error(bundle: Bundle, engine: Engine) -> float:
     manifest = bundle.manifest
     task = manifest.tasks[0]
-    pixels = np.stack(
-        [load_image(bundle.path / name, manifest.preprocessing) for name in task.self_test.images]
-    )
+    pixels = np.stack([load_image(bundle.path / name, manifest.preprocessing) for name in task.self_test.images])
     # Engines have one path for a single image and another for batches.
-    logits = np.concatenate(
-        [run_split(engine, part, manifest.max_batch) for part in (pixels[:1], pixels[1:])]
-    )
-    if {len(row) for row in task.self_test.logits} | {len(task.labels)} != {logits.shape[1]} or len(
-        logits
-    ) != len(task.self_test.logits):
-        raise CheckFailedError(
-            f"The manifest of {bundle.path} does not fit its engine. Copy or export it again."
-        )
+    logits = np.concatenate([run_split(engine, part, manifest.max_batch) for part in (pixels[:1], pixels[1:])])
+    if {len(row) for row in task.self_test.logits} | {len(task.labels)} != {logits.shape[1]} or len(logits) != len(
+        task.self_test.logits
+    ):
+        raise CheckFailedError(f"The manifest of {bundle.path} does not fit its engine. Copy or export it again.")
     return float(np.abs(logits - np.array(task.self_test.logits)).max())
 
 
 def run_split(engine: Engine, pixels: Pixels, max_batch: int) -> Logits:
     if len(pixels) <= max_batch:
         return engine.run(pixels)
-    return np.concatenate(
-        [engine.run(pixels[at : at + max_batch]) for at in range(0, len(pixels), max_batch)]
-    )
+    return np.concatenate([engine.run(pixels[at : at + max_batch]) for at in range(0, len(pixels), max_batch)])

@@ -10,9 +10,7 @@ def augment(pixels: Tensor, recipe: Recipe, generator: torch.Generator) -> Tenso
     """NHWC in 0…255 → the same shape and range."""
 
     def coins() -> Tensor:
-        return (torch.rand(len(pixels), 1, 1, 1, generator=generator) < 0.5).to(
-            pixels.device, non_blocking=True
-        )
+        return (torch.rand(len(pixels), 1, 1, 1, generator=generator) < 0.5).to(pixels.device, non_blocking=True)
 
     if recipe.min_crop_area < 1:
         pixels = _crop(pixels, recipe.min_crop_area, generator)
@@ -32,6 +30,4 @@ def _crop(pixels: Tensor, min_area: float, generator: torch.Generator) -> Tensor
     transform = torch.cat([sides.diag_embed(), centres[..., None]], 2).to(pixels.device, non_blocking=True)
     images = pixels.permute(0, 3, 1, 2).float()
     grid = nn.functional.affine_grid(transform, list(images.shape), align_corners=False)
-    return nn.functional.grid_sample(images, grid, padding_mode="border", align_corners=False).permute(
-        0, 2, 3, 1
-    )
+    return nn.functional.grid_sample(images, grid, padding_mode="border", align_corners=False).permute(0, 2, 3, 1)

@@ -50,7 +50,5 @@ class ImageSet:
 
     def batches(self, indices: Iterable[Tensor], device: torch.device) -> Iterator[Tensor]:
         """For each vector of indices, those images as uint8 NHWC."""
-        for batch in read_ahead(
-            lambda chosen: np.stack([self._image(i) for i in chosen.tolist()]), indices, 8
-        ):
+        for batch in read_ahead(lambda chosen: np.stack([self._image(i) for i in chosen.tolist()]), indices, 8):
             yield torch.from_numpy(batch).to(device, non_blocking=True)

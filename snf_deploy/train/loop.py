@@ -27,9 +27,7 @@ def fit(model: Adapted, images: ImageSet, chosen: Tensor, targets: Tensor, recip
     device = model.mean.device
     _reuse_freed_memory()
     generator = torch.Generator().manual_seed(recipe.seed)
-    log.info(
-        "Training on %d images, on %s in %s", len(chosen), device, "bf16" if has_fast_bf16(device) else "fp32"
-    )
+    log.info("Training on %d images, on %s in %s", len(chosen), device, "bf16" if has_fast_bf16(device) else "fp32")
     _start_head(model, images, chosen, targets, recipe, generator)
     if not recipe.epochs:
         return
@@ -58,9 +56,7 @@ def fit(model: Adapted, images: ImageSet, chosen: Tensor, targets: Tensor, recip
         with _fastest_precision(device):
             features = model.features(pixels)
         truth = targets[indices].to(device, non_blocking=True)
-        loss = nn.functional.cross_entropy(
-            model.head(features.float()), truth, label_smoothing=recipe.label_smoothing
-        )
+        loss = nn.functional.cross_entropy(model.head(features.float()), truth, label_smoothing=recipe.label_smoothing)
         loss = loss + recipe.log_det_weight * torch.stack([flow.expansion() for flow in flows]).mean()
         optimizer.zero_grad()
         loss.backward()
@@ -91,14 +87,10 @@ def _start_head(
     if len(chosen) > _PROBE_IMAGES:
         shuffled = chosen[torch.randperm(len(chosen), generator=generator)]
         share = max(_PROBE_IMAGES // model.head.out_features, 2)
-        chosen = torch.cat(
-            [shuffled[targets[shuffled] == label][:share] for label in range(model.head.out_features)]
-        )
+        chosen = torch.cat([shuffled[targets[shuffled] == label][:share] for label in range(model.head.out_features)])
     order = chosen.split(recipe.batch_size)
     with torch.no_grad(), _fastest_precision(device):
-        features = torch.cat(
-            [model.features(x) for x in track(images.batches(order, device), "Probing", len(order))]
-        )
+        features = torch.cat([model.features(x) for x in track(images.batches(order, device), "Probing", len(order))])
     if not features.isfinite().all():
         raise CheckFailedError(f"{recipe.backbone} gives features that are not finite. Check its weights.")
     model.head.load_state_dict(fit_probe(features, targets[chosen], recipe.probe_strength))
@@ -107,11 +99,7 @@ def _start_head(
 def _rate(step: int, steps: int, warmup: float) -> float:
     """A linear rise, then a cosine decay."""
     rise = int(warmup * steps)
-    return (
-        (step + 1) / (rise + 1)
-        if step < rise
-        else (1 + math.cos(math.pi * (step - rise) / (steps - rise))) / 2
-    )
+    return (step + 1) / (rise + 1) if step < rise else (1 + math.cos(math.pi * (step - rise) / (steps - rise))) / 2
 
 
 @contextmanager

@@ -66,9 +66,7 @@ def train(
             if shared := sum(digest not in held_out for digest in hashes[len(own) :]):
                 log.warning("%d images in %s are also in %s, so they are not scored.", shared, val, data)
         chosen = torch.tensor([index for index in range(len(own)) if hashes[index] not in held_out])
-        scored = list(
-            {h: sample for h, sample in zip(hashes, samples, strict=True) if h in held_out}.values()
-        )
+        scored = list({h: sample for h, sample in zip(hashes, samples, strict=True) if h in held_out}.values())
 
         try:
             fit(model.to(torch_device), images, chosen, targets, recipe)

@@ -12,17 +12,13 @@ from snf_deploy.runtime.engines.onnx import GRAPH, choose_gpu, library
 
 # ONNX Runtime has an integer convolution only where the output is quantized too, and an integer Gemm only
 # where the bias is.
-SCHEME = Scheme(
-    frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, integer_bias=True
-)
+SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, integer_bias=True)
 
 
 def plan(device: str, precision: str) -> Plan:
     gpu = choose_gpu("cpu" if (device, precision) == ("auto", "int8") else device)
     if gpu is not None and precision == "int8":
-        raise UnavailableError(
-            "ONNX Runtime only simulates INT8 on CUDA. Use --precision fp16, or --target tensorrt."
-        )
+        raise UnavailableError("ONNX Runtime only simulates INT8 on CUDA. Use --precision fp16, or --target tensorrt.")
     built_with = f"onnxruntime {library().__version__}"
     if gpu is None:  # On the CPU, fp16 is computed in fp32 between casts.
         return Plan("cpu", True, ("fp32",), SCHEME, built_with)

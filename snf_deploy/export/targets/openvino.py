@@ -12,9 +12,7 @@ from snf_deploy.export.targets.target import CPU_MAX_WEIGHT, Plan, Target
 from snf_deploy.runtime.engines.openvino import GRAPH, check_usable, has_bf16, library, version
 
 # On AVX2, OpenVINO's INT8 matrix product is slower than fp32, and its 1×1 convolution is twice as fast.
-SCHEME = Scheme(
-    frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, linear_as_convolution=True
-)
+SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, linear_as_convolution=True)
 
 
 def plan(device: str, precision: str) -> Plan:
@@ -26,9 +24,7 @@ def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:
     ov = library()
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         save_onnx(tanh_as_sigmoid(graph), Path(scratch, "model.onnx"))
-        ov.save_model(
-            ov.Core().read_model(Path(scratch, "model.onnx")), folder / GRAPH, compress_to_fp16=False
-        )
+        ov.save_model(ov.Core().read_model(Path(scratch, "model.onnx")), folder / GRAPH, compress_to_fp16=False)
 
 
 TARGET = Target(("fp32", "bf16", "int8"), plan, write)

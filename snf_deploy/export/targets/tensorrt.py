@@ -22,9 +22,7 @@ def plan(device: str, precision: str) -> Plan:
         onnx.library()
     else:
         require_gpu(gpu)
-    return Plan(
-        "cpu" if gpu is None else f"cuda:{gpu}", gpu is not None, ("fp16", "fp32"), SCHEME, built_with
-    )
+    return Plan("cpu" if gpu is None else f"cuda:{gpu}", gpu is not None, ("fp16", "fp32"), SCHEME, built_with)
 
 
 def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:

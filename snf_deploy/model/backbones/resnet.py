@@ -47,9 +47,7 @@ def obstacle(model: Any) -> str | None:
 def adapt(model: Any, flow_layers: int) -> nn.Module:
     adapted = copy_sharing_weights(model)
     for stage in _STAGES:
-        setattr(
-            adapted, stage, nn.Sequential(*(AdaptedBlock(b, flow_layers) for b in getattr(adapted, stage)))
-        )
+        setattr(adapted, stage, nn.Sequential(*(AdaptedBlock(b, flow_layers) for b in getattr(adapted, stage))))
     return adapted
 
 

@@ -34,12 +34,8 @@ class AdaptedSwinBlock(AdaptedBlock):
 
 def obstacle(model: Any) -> str | None:
     blocks = [block for stage in model.layers for block in stage.blocks]
-    padded = any(
-        side % window for b in blocks for side, window in zip(b.input_resolution, b.window_size, strict=True)
-    )
-    return foreign_part(blocks, swin_transformer.SwinTransformerBlock) or (
-        "it pads its windows" if padded else None
-    )
+    padded = any(side % window for b in blocks for side, window in zip(b.input_resolution, b.window_size, strict=True))
+    return foreign_part(blocks, swin_transformer.SwinTransformerBlock) or ("it pads its windows" if padded else None)
 
 
 def adapt(model: Any, flow_layers: int) -> nn.Module:
@@ -118,6 +114,4 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
     return Folded([*layers, copy.deepcopy(model.norm), MeanToken(), copy.deepcopy(head)])
 
 
-FAMILY = Family(
-    "Swin", swin_transformer.SwinTransformer, obstacle, adapt, fold, swin_transformer.checkpoint_filter_fn
-)
+FAMILY = Family("Swin", swin_transformer.SwinTransformer, obstacle, adapt, fold, swin_transformer.checkpoint_filter_fn)

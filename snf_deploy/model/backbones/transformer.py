@@ -35,11 +35,7 @@ class PatchEmbedding(nn.Module):
         rows, columns = pixels.shape[1] // high, pixels.shape[2] // wide
         # TensorRT cannot transpose uint8, so the cast comes first.
         x = pixels.to(self.projection.weight.dtype)[:, : rows * high, : columns * wide]
-        x = (
-            x.reshape(-1, high, columns, wide * 3)
-            .transpose(1, 2)
-            .reshape(-1, rows * columns, high * wide * 3)
-        )
+        x = x.reshape(-1, high, columns, wide * 3).transpose(1, 2).reshape(-1, rows * columns, high * wide * 3)
         return self.norm(self.projection(x))
 
 
@@ -48,16 +44,13 @@ class Attention(Linked):
 
     bias: Tensor | None
 
-    def __init__(
-        self, norm: nn.Module, attention: Any, projection: nn.Linear, bias: Tensor | None = None
-    ) -> None:
+    def __init__(self, norm: nn.Module, attention: Any, projection: nn.Linear, bias: Tensor | None = None) -> None:
         """`bias` is added to the scores, and has shape (windows or 1, heads, window, window)."""
         super().__init__()
         self.heads, self.width = attention.num_heads, projection.in_features
         self.norm = copy.deepcopy(norm)
         self.query, self.key, self.value = (
-            linear(*part)
-            for part in zip(attention.qkv.weight.chunk(3), bias_of(attention.qkv).chunk(3), strict=True)
+            linear(*part) for part in zip(attention.qkv.weight.chunk(3), bias_of(attention.qkv).chunk(3), strict=True)
         )
         self.query_norm, self.key_norm, self.output_norm = (
             copy.deepcopy(getattr(attention, name, nn.Identity())) for name in ("q_norm", "k_norm", "norm")
@@ -107,9 +100,7 @@ class Mlp(Linked):
         return self.last(self.activated(self.hidden(rows))).reshape(-1, *x.shape[1:])
 
     def links(self) -> Iterator[Link]:
-        yield norm_link(
-            self.norm, self.normed, *(m for m in self.hidden.children() if isinstance(m, nn.Linear))
-        )
+        yield norm_link(self.norm, self.normed, *(m for m in self.hidden.children() if isinstance(m, nn.Linear)))
         yield Link([self.activated], [self.last])
 
 

@@ -47,9 +47,7 @@ class Positions(nn.Module):
         self.prefix = model.num_prefix_tokens
         grid = model.patch_embed.grid_size
         shape = grid if model.dynamic_img_size else (grid[0] * grid[1],)
-        self.table = nn.Buffer(
-            model._pos_embed(model.patch_embed.proj.weight.new_zeros(1, *shape, model.embed_dim))
-        )
+        self.table = nn.Buffer(model._pos_embed(model.patch_embed.proj.weight.new_zeros(1, *shape, model.embed_dim)))
 
     def forward(self, x: Tensor) -> Tensor:
         return (nn.functional.pad(x, (0, 0, self.prefix, 0)) if self.prefix else x) + self.table

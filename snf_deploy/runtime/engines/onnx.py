@@ -48,9 +48,7 @@ def choose_gpu(device: str) -> int | None:
         return None
     cause = "no such GPU was found"
     if _CUDA not in providers:
-        cause = (
-            "this ONNX Runtime has no CUDA (pip uninstall onnxruntime; pip install 'snf-deploy[onnx-gpu]')"
-        )
+        cause = "this ONNX Runtime has no CUDA (pip uninstall onnxruntime; pip install 'snf-deploy[onnx-gpu]')"
     raise UnavailableError(f"{device} was asked for, but {cause}. Use --device cpu to run without it.")
 
 

@@ -61,9 +61,7 @@ class OpenVinoEngine:
         compiled = self._core.compile_model(self._model, "CPU", {**self._config, "PERFORMANCE_HINT": hint})
         found = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
         if found != (wanted := self._config["INFERENCE_PRECISION_HINT"]):
-            raise UnavailableError(
-                f"OpenVINO would compute in {found} here, not {wanted}. Export another precision."
-            )
+            raise UnavailableError(f"OpenVINO would compute in {found} here, not {wanted}. Export another precision.")
         return compiled
 
     def run(self, pixels: Pixels) -> Logits:

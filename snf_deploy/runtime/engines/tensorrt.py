@@ -48,9 +48,7 @@ class _Buffer:
         weakref.finalize(self, cuda.api().cudaFree, self.device)
         self.host = cuda.call("cudaMallocHost", size)
         weakref.finalize(self, cuda.api().cudaFreeHost, self.host)
-        self.array: np.ndarray = np.frombuffer((ctypes.c_byte * size).from_address(self.host), dtype).reshape(
-            shape
-        )
+        self.array: np.ndarray = np.frombuffer((ctypes.c_byte * size).from_address(self.host), dtype).reshape(shape)
 
 
 class TensorRtEngine:
@@ -81,10 +79,7 @@ class TensorRtEngine:
         cached = cache_path("tensorrt", *key)
         shipped = [bundle.path / ENGINE] if manifest.built_with == self.runtime else []
         for file in (*shipped, cached):
-            if (
-                file.is_file()
-                and (engine := self._runtime.deserialize_cuda_engine(file.read_bytes())) is not None
-            ):
+            if file.is_file() and (engine := self._runtime.deserialize_cuda_engine(file.read_bytes())) is not None:
                 return engine
         log.info("Building an engine for %s with %s. This happens once.", self.device, self.runtime)
         try:
@@ -98,9 +93,7 @@ class TensorRtEngine:
             build_engine(bundle.path / GRAPH, Path(folder, ENGINE), manifest.max_batch, self._gpu)
             Path(folder, ENGINE).replace(cached)
         if (engine := self._runtime.deserialize_cuda_engine(cached.read_bytes())) is None:
-            raise UnavailableError(
-                f"{self.runtime} cannot load engines on {self.device}. Use the onnx target."
-            )
+            raise UnavailableError(f"{self.runtime} cannot load engines on {self.device}. Use the onnx target.")
         return engine
 
     def _context(self, profile: int) -> Any:
@@ -113,15 +106,11 @@ class TensorRtEngine:
 
     def _enqueue(self, context: Any, count: int) -> None:
         pixels, logits, kind = self._input, self._output, cuda.api().cudaMemcpyKind.cudaMemcpyDefault
-        cuda.call(
-            "cudaMemcpyAsync", pixels.device, pixels.host, pixels.array[:count].nbytes, kind, self._stream
-        )
+        cuda.call("cudaMemcpyAsync", pixels.device, pixels.host, pixels.array[:count].nbytes, kind, self._stream)
         shaped = context.set_input_shape(INPUT, pixels.array[:count].shape)
         if not shaped or not context.execute_async_v3(int(self._stream)):
             raise UnavailableError(f"{self.runtime} failed to run a batch of {count} on {self.device}.")
-        cuda.call(
-            "cudaMemcpyAsync", logits.host, logits.device, logits.array[:count].nbytes, kind, self._stream
-        )
+        cuda.call("cudaMemcpyAsync", logits.host, logits.device, logits.array[:count].nbytes, kind, self._stream)
 
     def _capture_single(self) -> Any:
         """A CUDA graph for one image, whose time would otherwise go to launching kernels."""

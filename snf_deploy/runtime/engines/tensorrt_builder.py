@@ -36,9 +36,7 @@ def build_engine(graph: Path, engine: Path, max_batch: int, gpu: int | None) -> 
     )
     if child.returncode:
         detail = " ".join(child.stderr.strip().splitlines()[-3:]) or "no message"
-        raise UnavailableError(
-            f"{version()} could not build the engine (exit status {child.returncode}): {detail}"
-        )
+        raise UnavailableError(f"{version()} could not build the engine (exit status {child.returncode}): {detail}")
 
 
 def _main() -> None:
@@ -64,9 +62,7 @@ def _main() -> None:
         config.set_compute_capability(trt.ComputeCapability.CURRENT, 0)
     pixels = network.get_input(0)
     image = tuple(pixels.shape)[1:]
-    for largest in sorted(
-        {1, int(max_batch)}
-    ):  # Profile 0 is tuned for one image, and profile 1 for batches.
+    for largest in sorted({1, int(max_batch)}):  # Profile 0 is tuned for one image, and profile 1 for batches.
         profile = builder.create_optimization_profile()
         profile.set_shape(pixels.name, (1, *image), (largest, *image), (largest, *image))
         config.add_optimization_profile(profile)
