@@ -35,7 +35,7 @@ def main() -> None:
         bundle, saved = arguments.work / name, arguments.work / f"{name}.npy"
         if not bundle.exists():
             precision, target = name.split(".")
-            export(arguments.checkpoint, target, bundle, precision=precision)
+            export(arguments.checkpoint, target, bundle, precision=precision, compare_speed=False)
         classifier = Classifier(bundle)
         if not saved.exists():
             np.save(saved, run_on(classifier.logits, samples, classifier.preprocessing, name))

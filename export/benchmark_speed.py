@@ -56,7 +56,7 @@ def our_bundle(backbone: str, layers: int, target: str, precision: str, data: Pa
             device="cpu",
         )
     if not bundle.exists():
-        export(checkpoint, target, bundle, precision=precision, device="cpu")
+        export(checkpoint, target, bundle, precision=precision, compare_speed=False, device="cpu")
     return bundle
 
 

@@ -79,6 +79,6 @@ def _remove(path: Path) -> None:
 
 
 def _flush(path: Path) -> None:
-    for file in path.iterdir() if path.is_dir() else [path]:
+    for file in filter(Path.is_file, [path, *path.rglob("*")]):
         with file.open("r+b") as stream:
             os.fsync(stream.fileno())

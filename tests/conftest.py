@@ -16,7 +16,7 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not (torch.cuda.is_available() and cuda.gpu_count()):
+    if item.get_closest_marker("gpu") and not (torch.cuda.is_available() and cuda.gpu_name(0)):
         pytest.skip("no NVIDIA GPU")
 
 

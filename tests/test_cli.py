@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from snf_deploy import extras
 from snf_deploy.cli import app
 from snf_deploy.progress import log
-from snf_deploy.runtime.engines import cuda, tensorrt_builder
+from snf_deploy.runtime.engines import cuda
 
 
 @pytest.fixture
@@ -133,7 +133,7 @@ def bad_inputs(snf, checkpoints, data):
     Path("data").symlink_to(data)
 
 
-no_gpu = pytest.mark.skipif(cuda.gpu_count() > 0, reason="this machine has a GPU")
+no_gpu = pytest.mark.skipif(cuda.gpu_name(0) is not None, reason="this machine has a GPU")
 EXPORT, TRAIN = "export --target onnx --data data --checkpoint", "train --backbone tiny_vit --data"
 
 
@@ -154,7 +154,7 @@ EXPORT, TRAIN = "export --target onnx --data data --checkpoint", "train --backbo
         (f"{EXPORT} good.pt --out single --overwrite", "was not replaced"),
         (f"{EXPORT} good.pt --out absent/out", "does not exist"),
         pytest.param(f"{EXPORT} good.pt --device cuda", "cuda was asked for", marks=no_gpu),
-        pytest.param(f"{EXPORT} good.pt --target tensorrt --device cuda", "0 GPUs", marks=no_gpu),
+        pytest.param(f"{EXPORT} good.pt --target tensorrt --device cuda", "no such GPU", marks=no_gpu),
         pytest.param(f"{TRAIN} data --device cuda", "cuda was asked for", marks=no_gpu),
         (f"{TRAIN} data --device tpu", "Unknown device"),
         (f"{TRAIN} absent", "not a folder"),
@@ -191,8 +191,7 @@ def test_bad_input_is_one_message_and_changes_nothing(snf, bad_inputs, command, 
 )
 def test_a_missing_package_gives_its_install_line(snf, checkpoints, monkeypatch, target, absent, extra):
     checkpoint, find = checkpoints(), extras.find_spec
-    for module in (extras, tensorrt_builder):
-        monkeypatch.setattr(module, "find_spec", lambda name: None if name.startswith(absent) else find(name))
+    monkeypatch.setattr(extras, "find_spec", lambda name: None if name.startswith(absent) else find(name))
     code, _, err = snf("export", "--checkpoint", checkpoint, "--target", target, "--out", "out")
     assert code == 2
     assert f"pip install 'snf-deploy[{extra}]'" in err

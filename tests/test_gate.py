@@ -185,3 +185,9 @@ def test_interval_at_the_extremes(counts):
 def test_images_to_settle():
     assert 380 <= images_to_settle(0, 0, 200, 0.01) <= 390
     assert images_to_settle(0, 0, 200, 0.0) is None
+
+
+def test_int8_that_is_timed_slower_than_float_is_reported(checkpoints, monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(pipeline, "time_in_turns", lambda calls, seconds: {n: [1 + (n == "int8")] for n in calls})
+    export(checkpoints(), "onnx", tmp_path / "out", precision="int8")
+    assert "int8 is slower than fp32" in caplog.text

@@ -25,6 +25,12 @@ def encoded(image, kind="PNG", **options):
     return stream.getvalue()
 
 
+def exif_of(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return exif
+
+
 def by_timm(content):
     transform = create_transform(224, interpolation="bicubic", crop_pct=1.0, crop_mode="squash", normalize=False)
     return transform(ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGB")).permute(1, 2, 0).numpy()
@@ -37,18 +43,17 @@ def test_equals_a_full_decode_with_timms_transform(photo, size, kind):
     assert np.array_equal(load_image(content, SIZE), by_timm(content))
 
 
-@pytest.mark.parametrize("size", [(4000, 3000), (1003, 909)])
-def test_a_large_jpeg_decoded_at_a_smaller_scale_stays_close(photo, size):
-    content = encoded(photo.resize(size), "JPEG", quality=90)
+@pytest.mark.parametrize(("size", "orientation"), [((4000, 3000), 1), *(((2001, 1801), n) for n in range(1, 9))])
+def test_a_large_jpeg_decoded_at_a_smaller_scale_stays_close(photo, size, orientation):
+    content = encoded(photo.resize(size), "JPEG", quality=90, exif=exif_of(orientation))
     difference = np.abs(load_image(content, SIZE).astype(int) - by_timm(content))
     assert 0 < difference.mean() < 1
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_exif_orientation(photo, orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    content = encoded(photo, "JPEG", exif=exif)
+@pytest.mark.parametrize("kind", ["JPEG", "TIFF"])
+def test_exif_orientation(photo, orientation, kind):
+    content = encoded(photo, kind, exif=exif_of(orientation))
     assert np.array_equal(load_image(content, SIZE), by_timm(content))
     assert np.array_equal(load_image(Image.open(io.BytesIO(content)), SIZE), by_timm(content))
 

@@ -46,7 +46,15 @@ def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
     if precision == "bf16" and not openvino.has_bf16():
         pytest.skip("this CPU has no bf16 instructions")
     checkpoint = checkpoints(family, layers)
-    bundle = export(checkpoint, target, tmp_path / "out", precision=precision, max_batch=MAX_BATCH, device="cpu")
+    bundle = export(
+        checkpoint,
+        target,
+        tmp_path / "out",
+        precision=precision,
+        max_batch=MAX_BATCH,
+        device="cpu",
+        compare_speed=False,
+    )
     verification = bundle.manifest.verification
     assert verification.verdict == ("proved" if precision == "fp32" else "unproved")
     assert verification.engine_ran == (target != "tensorrt")
@@ -84,7 +92,8 @@ def test_real_weights_on_real_images(backbone, real_data, tmp_path):
     assert checkpoint.metadata.validation.accuracy > 0.7
     for target, precision in [("onnx", "fp32"), ("onnx", "int8"), ("openvino", "int8"), ("tensorrt", "fp16")]:
         out = tmp_path / f"{precision}.{target}"
-        verification = export(checkpoint.path, target, out, precision=precision, device="cpu").manifest.verification
+        bundle = export(checkpoint.path, target, out, precision=precision, device="cpu", compare_speed=False)
+        verification = bundle.manifest.verification
         assert verification.real_images
         assert verification.label_agreement >= 0.95
         assert precision == "fp32" or verification.drop.engine_accuracy > 0.7

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tiny
+from PIL import Image, ImageSequence
 
 from snf_deploy.data.folder import find_images, read_labelled
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
@@ -18,7 +19,7 @@ from snf_deploy.runtime.engines import cuda, onnx, openvino, tensorrt_builder
 
 ENGINES = [("onnx", "cpu"), ("openvino", "cpu"), pytest.param("tensorrt", "cuda", marks=pytest.mark.gpu)]
 every_engine = pytest.mark.parametrize(("target", "device"), ENGINES)
-without_gpu = pytest.mark.skipif(cuda.gpu_count() > 0, reason="this machine has a GPU")
+without_gpu = pytest.mark.skipif(cuda.gpu_name(0) is not None, reason="this machine has a GPU")
 
 
 @pytest.fixture
@@ -210,3 +211,25 @@ def test_a_failed_tensorrt_build_is_a_message(tmp_path):
     (tmp_path / "bad.onnx").write_bytes(b"not a graph")
     with pytest.raises(UnavailableError, match="could not build"):
         tensorrt_builder.build_engine(tmp_path / "bad.onnx", tmp_path / "bad.engine", 1, None)
+
+
+def test_the_frames_of_one_pil_image_give_each_frames_answer(bundles, tmp_path):
+    classifier, frames = Classifier(bundles()), tiny.pixels(9)
+    first, *rest = map(Image.fromarray, frames)
+    first.save(tmp_path / "stack.tiff", save_all=True, append_images=rest)
+    with Image.open(tmp_path / "stack.tiff") as stack:
+        found = [prediction.logits for prediction in classifier.predict_batch(ImageSequence.Iterator(stack))]
+    np.testing.assert_allclose(found, classifier.logits(frames), atol=1e-5)
+
+
+def test_a_bundle_among_class_folders_is_not_a_class(bundles, data, tmp_path):
+    shutil.copytree(bundles(), shutil.copytree(data, tmp_path / "data") / "run.onnx")
+    assert {sample.label for sample in read_labelled(tmp_path / "data")} == set(tiny.LABELS)
+
+
+def test_a_collapsed_int8_engine_fails_its_self_test(checkpoints, tmp_path, monkeypatch):
+    bundle = export(checkpoints(), "onnx", tmp_path / "out", precision="int8", compare_speed=False)
+    constant = np.mean(bundle.manifest.tasks[0].self_test.logits, 0)
+    monkeypatch.setattr(onnx.OnnxEngine, "run", lambda _, pixels: np.tile(constant, (len(pixels), 1)))
+    with pytest.raises(CheckFailedError, match="failed its self-test"):
+        Classifier(bundle.path)

@@ -174,3 +174,17 @@ def test_a_recipe_saved_on_windows(tmp_path):
 
 def test_the_shipped_recipes_load(request):
     assert [read_recipe(file) for file in (request.config.rootpath / "train").glob("*.toml")]
+
+
+def test_linked_weights_are_found_again_after_the_project_moves(data, tmp_path):
+    (tmp_path / "project").mkdir()
+    save_file(tiny.build("vit").state_dict(), tmp_path / "blob")
+    (link := tmp_path / "project" / "model.safetensors").symlink_to(tmp_path / "blob")
+    train(data, tmp_path / "project" / "run.pt", tiny.recipe(epochs=0), weights=link)
+    assert load_checkpoint((tmp_path / "project").rename(tmp_path / "moved") / "run.pt").evaluate(data).accuracy == 1
+
+
+def test_weights_of_another_patch_size_are_not_resampled(data, tmp_path):
+    save_file(tiny.build("vit_uneven_patches").state_dict(), tmp_path / "other.safetensors")
+    with pytest.raises(InputError, match="has shape"):
+        train(data, tmp_path / "run.pt", tiny.recipe(), weights=tmp_path / "other.safetensors")

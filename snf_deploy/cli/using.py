@@ -1,5 +1,6 @@
 """The commands that use a checkpoint or a bundle. On a bundle they work without torch."""
 
+import math
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -109,7 +110,10 @@ def verify(
         bundle, checkpoint, data=data, max_drop=max_drop, weights=weights, device=device, threads=threads
     )
     if json:
-        print_json({"self_test": "passed", **asdict(verification)})
+        error = (
+            verification.max_logit_error if math.isfinite(verification.max_logit_error) else None
+        )  # JSON has no NaN.
+        print_json({"self_test": "passed", **asdict(verification), "max_logit_error": error})
     else:
         print_verification(verification)
     if verification.verdict == "failed":

@@ -28,10 +28,14 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(p for p in folder.iterdir() if not p.name.startswith(".") and p.name != "__MACOSX")
 
 
+def _is_bundle(folder: Path) -> bool:
+    return (folder / "manifest.json").is_file() and (folder / "self-test-0.png").is_file()
+
+
 def find_images(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Every image below `folder`, sorted. Links are followed, except back into a folder above."""
     real = folder.resolve()
-    if real not in _above:
+    if real not in _above and not _is_bundle(folder):
         for entry in _entries(folder):
             if entry.is_dir():
                 yield from find_images(entry, _above | {real})
@@ -63,8 +67,11 @@ def read_labelled(root: Path) -> list[Sample]:
     ]
     if not samples:
         raise InputError(f"{root} has no images in class folders. Arrange them as {root / 'CLASS' / 'image.jpg'}.")
+    labels = {sample.label for sample in samples}
+    if garbled := [label for label in labels if any(unicodedata.category(letter) == "Cs" for letter in label)]:
+        raise InputError(f"The name of the class folder {garbled[0]!a} in {root} is not UTF-8. Rename it.")
     splits = sorted({s.label for s in samples if s.label.lower() in _SPLIT_NAMES and s.path.parent.parent != root})
-    if splits:
+    if len(splits) > 1 or 2 * len(splits) >= len(labels):  # A lone "train" among many classes is the vehicle.
         raise InputError(
             f"{root} holds the splits {', '.join(splits)}, not classes. Pass one of them, such as {root / splits[-1]}."
         )

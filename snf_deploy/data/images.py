@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Literal, TypeVar
@@ -12,7 +13,7 @@ from typing import Annotated, Literal, TypeVar
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from snf_deploy.errors import InputError
 
@@ -22,6 +23,16 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _Side = Annotated[int, Meta(ge=1, le=4096)]
+# ImageOps.exif_transpose also rewrites the EXIF block, and fails on flaws in tags that do not matter here.
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -51,23 +62,43 @@ def load_image(source: ImageSource, preprocessing: Preprocessing) -> Pixels:
         source = Image.fromarray(source)
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
         raise InputError(f"Cannot classify a {type(source).__name__}. Pass a path, bytes, PIL image or array.")
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"
-    try:
+    with _reading(os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"):
         if isinstance(source, Image.Image):
-            return _resize(_to_rgb(ImageOps.exif_transpose(source), preprocessing), preprocessing)
+            return _prepare(source, None, preprocessing)
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
             side = preprocessing.jpeg_oversampling * max(preprocessing.height, preprocessing.width)
-            image.draft(None, (side, side))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _resize(_to_rgb(image, preprocessing), preprocessing)
+            scaled = image.draft(None, (side, side))
+            return _prepare(image, scaled[1][2:] if scaled else None, preprocessing)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
     except UnidentifiedImageError:
         raise InputError(f"Cannot read {name}: it is empty, damaged or not in a known image format.") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except Exception as error:  # Each of Pillow's decoders fails in its own way.
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
 
 
+def _prepare(image: Image.Image, extent: tuple[float, float] | None, preprocessing: Preprocessing) -> Pixels:
+    """`extent` is the picture's true size, where scaled decoding has rounded the image's size up."""
+    image.load()  # TIFF applies its orientation here.
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    width, height = extent or image.size
+    left = image.width - width if orientation in (2, 3, 7, 8) else 0
+    top = image.height - height if orientation in (3, 4, 6, 7) else 0
+    if orientation in (5, 6, 7, 8):
+        left, top, width, height = top, left, height, width
+    image = _to_rgb(image, preprocessing)
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+    size, box = (preprocessing.width, preprocessing.height), (left, top, left + width, top + height)
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, box))
+
+
 def _to_rgb(image: Image.Image, preprocessing: Preprocessing) -> Image.Image:
-    if image.mode.startswith("I;16"):
+    if image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM"):
         # Pillow's own conversion clips at 255.
         image = Image.fromarray(((np.asarray(image).astype(np.uint32) + 128) // 257).astype(np.uint8))
     elif image.mode in ("I", "F"):
@@ -76,10 +107,6 @@ def _to_rgb(image: Image.Image, preprocessing: Preprocessing) -> Image.Image:
         background = Image.new("RGBA", image.size, preprocessing.alpha_background)
         image = Image.alpha_composite(background, image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _resize(image: Image.Image, preprocessing: Preprocessing) -> Pixels:
-    return np.asarray(image.resize((preprocessing.width, preprocessing.height), Image.Resampling.BICUBIC))
 
 
 def read_ahead(read: Callable[[T], R], items: Iterable[T], ahead: int = 32) -> Iterator[R]:

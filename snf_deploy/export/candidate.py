@@ -1,15 +1,18 @@
 """Building a bundle at one precision and putting it through the parity gate."""
 
-import math
+import contextlib
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from snf_deploy.errors import CheckFailedError
+import numpy as np
+
+from snf_deploy.errors import CheckFailedError, UnavailableError
 from snf_deploy.export import fp16, int8, self_test
 from snf_deploy.export.divergence import first_divergence
 from snf_deploy.export.evidence import FP32_IMAGES, Evidence, References, pixels_of
 from snf_deploy.export.graph import to_onnx
-from snf_deploy.export.parity import check_parity
+from snf_deploy.export.parity import FP32_TOLERANCE, check_parity
 from snf_deploy.export.targets import TARGETS
 from snf_deploy.export.targets.target import Plan
 from snf_deploy.model.adapted import Adapted
@@ -18,8 +21,8 @@ from snf_deploy.model.folded import Folded
 from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle, hash_file
-from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest, SelfTest, Task
-from snf_deploy.runtime.trust import self_test_error
+from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest, Task
+from snf_deploy.runtime.trust import self_test_logits
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,8 @@ def build_candidate(job: Job, precision: str, folder: Path, diagnose: bool) -> C
     target.write(to_onnx(lowered, metadata.preprocessing), folder, job.max_batch, job.plan)
 
     generated = job.references.on_generated(self_test.write_images(folder, metadata.preprocessing))
-    test = SelfTest(tuple(file.name for file in generated.files), tuple(map(tuple, generated.logits.tolist())), 0.0)
-    task = Task(job.checkpoint.path.stem, metadata.labels, test)
+    # The self-test starts as fp32's, and is settled once the engine has run.
+    task = Task(job.checkpoint.path.stem, metadata.labels, self_test.settle("fp32", generated, generated.logits))
     manifest = Manifest(
         format=FORMAT,
         format_version=FORMAT_VERSION,
@@ -79,19 +82,29 @@ def build_candidate(job: Job, precision: str, folder: Path, diagnose: bool) -> C
     judged = job.evidence.for_judging(precision)
     reference = job.references.on_samples(judged) if judged else generated
     verification = check_parity(classifier, reference, job.max_drop)
-    error = self_test_error(classifier.bundle, classifier.engine)
-    allowed = self_test.tolerance(precision, generated.logits, error)
+    on_generated = self_test_logits(classifier.bundle, classifier.engine)
+    error = float(np.abs(on_generated - generated.logits).max())
     failure = verification.reason if verification.verdict == "failed" else None
-    if failure is None and not (math.isfinite(error) and error <= allowed):
+    if failure is None and not error <= (FP32_TOLERANCE if precision == "fp32" else sys.float_info.max):
         failure, reference = f"on the self-test's images, a logit is off by {error:.2g}", generated
     if failure is not None:
         message = f"The {precision} engine failed the parity gate: {failure}."
         if diagnose:
             log.info("Looking for the block at fault")
-            message += " " + first_divergence(job.model, lowered, classifier.bundle, target, job.plan, reference)
+            with contextlib.suppress(UnavailableError):  # The failure stands, whether or not it can be placed.
+                message += " " + first_divergence(job.model, lowered, classifier, target, job.plan, reference)
         raise CheckFailedError(message)
 
-    task = replace(task, self_test=replace(test, tolerance=allowed))
+    task = replace(task, self_test=self_test.settle(precision, generated, on_generated))
     classifier.bundle = Bundle(folder, replace(manifest, tasks=(task,), verification=verification))
     classifier.bundle.write_manifest()
     return classifier
+
+
+def build_for_timing(job: Job, precision: str, like: Bundle, folder: Path) -> Classifier:
+    """An engine that is only timed, so it needs no gate."""
+    folder.mkdir()
+    manifest = replace(like.manifest, precision=precision, max_batch=1)  # type: ignore[arg-type]
+    model = fp16.to_half(job.model.fold()) if precision == "fp16" else job.model.fold()
+    TARGETS[job.target].write(to_onnx(model.cpu(), manifest.preprocessing), folder, 1, job.plan)
+    return Classifier.untested(Bundle(folder, manifest), job.plan.device, job.threads)

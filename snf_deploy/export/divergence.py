@@ -1,7 +1,6 @@
 """After a failure: the first block at which the engine's values part from the eager model's."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 
 from snf_deploy.data.images import load_image
 from snf_deploy.export.graph import to_onnx
-from snf_deploy.export.parity import Reference
+from snf_deploy.export.parity import Reference, engine_logits
 from snf_deploy.export.targets.target import Plan, Target
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import strict_fp32
@@ -50,12 +49,15 @@ def _eager_outputs(model: Adapted, pixels: np.ndarray) -> list[Tensor]:
 
 
 def first_divergence(
-    model: Adapted, lowered: Folded, failed: Bundle, target: Target, plan: Plan, reference: Reference
+    model: Adapted, lowered: Folded, failed: Classifier, target: Target, plan: Plan, reference: Reference
 ) -> str:
     """Builds a second engine in the same way as the one that failed, with the blocks as its output."""
-    manifest, files = replace(failed.manifest, max_batch=1), reference.files[:_IMAGES]
-    with tempfile.TemporaryDirectory(dir=failed.path) as folder:
-        target.write(to_onnx(_BlockOutputs(lowered), manifest.preprocessing), Path(folder), 1, plan)
+    # The images on which the engine was furthest off. NaN sorts last, so it counts as furthest.
+    gaps = np.abs(engine_logits(failed, reference.files) - reference.logits).max(1)
+    files = [reference.files[index] for index in gaps.argsort()[-_IMAGES:]]
+    manifest = failed.bundle.manifest
+    with tempfile.TemporaryDirectory(dir=failed.bundle.path) as folder:
+        target.write(to_onnx(_BlockOutputs(lowered), manifest.preprocessing), Path(folder), manifest.max_batch, plan)
         probe = Classifier.untested(Bundle(Path(folder), manifest), plan.device, None)
         found = torch.from_numpy(probe.logits(np.stack([load_image(f, manifest.preprocessing) for f in files])))
     eager = _eager_outputs(model, np.stack([load_image(file, model.preprocessing) for file in files]))

@@ -31,7 +31,7 @@ class Reference:
 
 
 def check_parity(classifier: Classifier, reference: Reference, max_drop: float) -> Verification:
-    logits = _engine_logits(classifier, reference.files)
+    logits = engine_logits(classifier, reference.files)
     precision, expected = classifier.precision, reference.logits
     error = float(np.abs(logits - expected).max())
     tie = 2 * FP32_TOLERANCE if precision == "fp32" else NEAR_TIE * float(np.median(np.ptp(expected, axis=1)))
@@ -94,7 +94,7 @@ def _drop(model_right: NDArray[np.bool_], engine_right: NDArray[np.bool_], budge
     )
 
 
-def _engine_logits(classifier: Classifier, files: Sequence[Path]) -> Logits:
+def engine_logits(classifier: Classifier, files: Sequence[Path]) -> Logits:
     """Engines have one path for a single image and another for batches, so each gets half of the files."""
     most, half = classifier.bundle.manifest.max_batch, (len(files) + 1) // 2
     groups = [files[at : at + 1] for at in range(half)] + [

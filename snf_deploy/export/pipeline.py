@@ -8,15 +8,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 
-from snf_deploy.errors import CheckFailedError, InputError
-from snf_deploy.export.candidate import Job, build_candidate
+from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
+from snf_deploy.export.candidate import Job, build_candidate, build_for_timing
 from snf_deploy.export.evidence import References, gather
 from snf_deploy.export.parity import check_parity
 from snf_deploy.export.targets import TARGETS
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
-from snf_deploy.model.device import select_device
+from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle, check_replaceable, open_bundle
@@ -29,6 +30,7 @@ PathLike = str | os.PathLike[str]
 DEFAULT_MAX_DROP = 1.0
 
 
+@explain_memory_errors("Use --device cpu.")
 def export(
     checkpoint: PathLike,
     target: str,
@@ -42,8 +44,12 @@ def export(
     device: str = "auto",
     threads: int | None = None,
     overwrite: bool = False,
+    compare_speed: bool = True,
 ) -> Bundle:
-    """Write a bundle that has passed the parity gate. By default `run.pt` gives `run.<target>` beside it."""
+    """Write a bundle that has passed the parity gate. By default `run.pt` gives `run.<target>` beside it.
+
+    With `compare_speed`, an INT8 engine is timed against a float one, and a warning says if it is slower.
+    """
     if target not in TARGETS:
         raise InputError(f"There is no target named {target}. Use {', '.join(TARGETS)}.")
     if precision not in (precisions := ("auto", *TARGETS[target].precisions)):
@@ -66,32 +72,49 @@ def export(
         references = References(model, loaded.metadata.labels)
         job = Job(loaded, model, evidence, references, target, plan, max_batch, max_drop, threads)
         choices = (precision,) if precision != "auto" else plan.floats if evidence.unseen else ("fp32",)
-        _fastest_passing(job, choices, Path(scratch)).rename(folder)
+        chosen = _fastest_passing(job, choices, Path(scratch))
+        if precision == "int8" and plan.engine_runs and compare_speed:
+            _compare_with_float(job, chosen, Path(scratch))
+        finished = chosen.bundle.path
+        del chosen  # Windows cannot move files that an engine has mapped.
+        finished.rename(folder)
     return open_bundle(out)
 
 
-def _fastest_passing(job: Job, precisions: tuple[str, ...], scratch: Path) -> Path:
+def _fastest_passing(job: Job, precisions: tuple[str, ...], scratch: Path) -> Classifier:
     passed: dict[str, Classifier] = {}
     for precision in precisions:
         last_hope = precision == precisions[-1] and not passed
         try:
             passed[precision] = build_candidate(job, precision, scratch / precision, diagnose=last_hope)
-        except CheckFailedError as error:
+        except (CheckFailedError, UnavailableError) as error:
             if last_hope:
-                advice = "" if precision == "fp32" else " Use a higher --precision."
-                raise CheckFailedError(f"{error} No bundle was written.{advice}") from None
+                advice = "" if precision == "fp32" else " Try a higher --precision."
+                raise type(error)(f"{error} No bundle was written.{advice}") from error
             log.warning("%s", error)
         if passed and not job.plan.engine_runs:  # A stand-in's speed says nothing about the engine's.
             break
-    if len(passed) == 1:
-        return scratch / next(iter(passed))
-    image = np.zeros((job.model.preprocessing.height, job.model.preprocessing.width, 3), np.uint8)
-    times = time_in_turns({name: partial(engine.predict, image) for name, engine in passed.items()}, seconds=1)
+    return passed[_fastest(passed) if len(passed) > 1 else next(iter(passed))]
+
+
+def _compare_with_float(job: Job, quantized: Classifier, scratch: Path) -> None:
+    """On some devices INT8 is the slower one."""
+    rival = job.plan.floats[0]
+    log.info("Timing it against %s", rival)
+    if _fastest({"int8": quantized, rival: build_for_timing(job, rival, quantized.bundle, scratch / rival)}) == rival:
+        log.warning("On %s, int8 is slower than %s.", quantized.device, rival)
+
+
+def _fastest(engines: dict[str, Classifier]) -> str:
+    size = next(iter(engines.values())).preprocessing
+    image = np.zeros((1, size.height, size.width, 3), np.uint8)
+    times = time_in_turns({name: partial(engine.logits, image) for name, engine in engines.items()}, seconds=0.5)
     medians = {name: statistics.median(calls) for name, calls in times.items()}
     log.info("Per image: %s", ", ".join(f"{name} {ms:.2f} ms" for name, ms in medians.items()))
-    return scratch / min(medians, key=medians.__getitem__)
+    return min(medians, key=medians.__getitem__)
 
 
+@explain_memory_errors("Use --device cpu.")
 def verify(
     bundle: PathLike,
     checkpoint: PathLike,
@@ -124,8 +147,8 @@ def verify(
 
 
 def _eager_model(checkpoint: Checkpoint, weights: PathLike | None, device: str, threads: int | None) -> Adapted:
-    """On a GPU if torch has one, whichever the engine uses, unless the user asked for the CPU."""
-    return checkpoint.model(_path(weights)).to(select_device("cpu" if device == "cpu" else "auto", threads))
+    """On the engine's device, unless this torch has no CUDA."""
+    return checkpoint.model(_path(weights)).to(select_device(device if torch.cuda.is_available() else "cpu", threads))
 
 
 def _check_budget(max_drop: float) -> None:

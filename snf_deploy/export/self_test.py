@@ -7,13 +7,16 @@ from PIL import Image
 
 from snf_deploy.data.images import Preprocessing
 from snf_deploy.data.metrics import Logits
-from snf_deploy.export.parity import FP32_TOLERANCE
+from snf_deploy.export.parity import FP32_TOLERANCE, Reference
+from snf_deploy.runtime.manifest import SelfTest
 
 _CELLS = 2, 4, 7, 12, 20, 32
 # Another device rounds at other places, which gives errors of the same size but not the same ones.
 _MARGIN = 2.5
 # The least error to expect, as a share of the logits' range. A stand-in computes more exactly than the engine.
 _NOISE = {"fp16": 0.02, "bf16": 0.05, "int8": 0.05}
+# The most to allow, likewise, so that a collapsed engine cannot pass.
+_LOOSEST = 0.25
 
 
 def write_images(folder: Path, preprocessing: Preprocessing) -> list[Path]:
@@ -27,7 +30,11 @@ def write_images(folder: Path, preprocessing: Preprocessing) -> list[Path]:
     return files
 
 
-def tolerance(precision: str, expected: Logits, error_at_export: float) -> float:
-    if precision == "fp32":
-        return FP32_TOLERANCE
-    return max(_MARGIN * error_at_export, _NOISE[precision] * float(np.ptp(expected)))
+def settle(precision: str, generated: Reference, engine_logits: Logits) -> SelfTest:
+    """In fp32 the eager model's logits are expected. Otherwise those of the engine that passed the gate are."""
+    expected, tolerance = generated.logits, FP32_TOLERANCE
+    if precision != "fp32":
+        error, spread = np.abs(engine_logits - expected).max(), np.ptp(engine_logits, axis=1).max()
+        expected = engine_logits
+        tolerance = float(np.clip(_MARGIN * error, _NOISE[precision] * spread, _LOOSEST * spread))
+    return SelfTest(tuple(file.name for file in generated.files), tuple(map(tuple, expected.tolist())), tolerance)

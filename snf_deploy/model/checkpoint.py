@@ -16,7 +16,7 @@ from snf_deploy.data.metrics import Score, evaluate
 from snf_deploy.data.split import ImageRecord
 from snf_deploy.errors import InputError
 from snf_deploy.model.adapted import Adapted
-from snf_deploy.model.device import select_device
+from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
 
@@ -44,7 +44,7 @@ class Checkpoint:
     state: dict[str, Tensor]
 
     def locate(self, relative: str) -> Path:
-        return (self.path.resolve().parent / relative).resolve()
+        return Path(os.path.normpath(self.path.resolve().parent / relative))
 
     def model(self, weights: Path | None = None) -> Adapted:
         """Rebuild the trained model on the same backbone weights that it was trained on."""
@@ -65,6 +65,7 @@ class Checkpoint:
             raise InputError(f"{self.path} is damaged: its flows do not fit {name}. Train it again.") from error
         return model
 
+    @explain_memory_errors("Use --device cpu.")
     def evaluate(
         self,
         data: str | os.PathLike[str],
@@ -99,10 +100,12 @@ class Checkpoint:
 
 
 def relative_location(target: Path, checkpoint: Path) -> str:
+    # A link to a file keeps its own name, because the suffix tells timm the file's format.
+    target = target.resolve() if target.is_dir() else target.parent.resolve() / target.name
     try:
-        return Path(os.path.relpath(target.resolve(), checkpoint.resolve().parent)).as_posix()
+        return Path(os.path.relpath(target, checkpoint.resolve().parent)).as_posix()
     except ValueError:  # Another Windows drive.
-        return target.resolve().as_posix()
+        return target.as_posix()
 
 
 def save_checkpoint(checkpoint: Checkpoint, file: Path) -> None:
@@ -126,7 +129,9 @@ def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
         with zipfile.ZipFile(path) as archive:  # torch.load does not check the archive's checksums.
             if archive.testzip() is not None:
                 raise zipfile.BadZipFile
-    except zipfile.BadZipFile:
+    except PermissionError:
+        raise
+    except Exception:  # A damaged archive fails in many ways.
         raise InputError(f"{path} is truncated, damaged or not a checkpoint. Copy or train it again.") from None
     try:
         content = torch.load(path, map_location="cpu", weights_only=True)

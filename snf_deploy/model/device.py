@@ -30,6 +30,14 @@ def has_fast_bf16(device: torch.device) -> bool:
 
 
 @contextmanager
+def explain_memory_errors(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise UnavailableError(f"The device ran out of memory. {advice}") from error
+
+
+@contextmanager
 def strict_fp32() -> Iterator[None]:
     """Turn off TF32, which cuDNN uses for fp32 convolutions by default."""
     backends = torch.backends.cudnn, torch.backends.cuda.matmul

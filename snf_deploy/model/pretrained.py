@@ -81,7 +81,11 @@ def _load_file(module: Any, family: Family, name: str, weights: Path) -> None:
     if not weights.is_file():
         raise InputError(f"The weights file {weights} does not exist. Pass its location with --weights.")
     try:
-        state = family.convert_weights(timm.models.load_state_dict(str(weights)), module)
+        state, own = timm.models.load_state_dict(str(weights)), module.state_dict()
+        for key in sorted(state.keys() & own.keys()):
+            if state[key].numel() != own[key].numel():  # timm's conversion would resample it.
+                raise ValueError(f"{key} has shape {tuple(state[key].shape)}, not {tuple(own[key].shape)}")
+        state = family.convert_weights(state, module)
         result = module.load_state_dict(state, strict=False)
     except Exception as error:  # Unpickling raises whatever the bytes lead it to.
         raise InputError(

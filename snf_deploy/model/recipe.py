@@ -21,14 +21,14 @@ class Recipe:
     flow_layers: _Count = 1
     epochs: Annotated[int, Meta(ge=0)] = 4  # With 0, only the linear probe is fitted.
     batch_size: _Count = 16
-    learning_rate: _Rate = 5e-3
+    learning_rate: _Rate = 1e-2
     head_learning_rate: _Rate = 5e-4
     weight_decay: _Rate = 1e-4
     warmup: _Fraction = 0.1  # Of all steps. A cosine decay follows.
     label_smoothing: _Fraction = 0.1
     log_det_weight: _Rate = 1.0
     probe_strength: Annotated[float, Meta(gt=0)] = 10.0
-    flips: Literal["none", "horizontal", "all"] = "horizontal"
+    flips: Literal["none", "horizontal", "all"] = "none"
     min_crop_area: Annotated[float, Meta(gt=0, le=1)] = 1.0
     held_out: _Fraction = 0.2
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0

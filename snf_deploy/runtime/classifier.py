@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.images import ImageSource, Pixels, batched, load_image, read_ahead
@@ -78,8 +79,7 @@ class Classifier:
         if isinstance(images, str | bytes | os.PathLike):
             raise InputError("Expected several images and got one. Put it in a list, or call predict.")
         size = self.bundle.manifest.max_batch
-        # A camera may hand out the same buffer for every frame.
-        owned = (image.copy() if isinstance(image, np.ndarray) else image for image in images)
+        owned = map(self._own, images)
         for batch in batched(read_ahead(self._try_loading, owned, 2 * size), size):
             readable = [item for item in batch if not isinstance(item, InputError)]
             rows = iter(self.engine.run(np.stack(readable)) if readable else ())
@@ -97,7 +97,15 @@ class Classifier:
             raise InputError(f"The pixels are {pixels.dtype} with shape {pixels.shape}. Pass uint8 images of {size}.")
         return run_split(self.engine, pixels, self.bundle.manifest.max_batch)
 
-    def _try_loading(self, image: ImageSource) -> Pixels | InputError:
+    def _own(self, image: ImageSource) -> ImageSource | InputError:
+        """What is safe to hand to another thread: a generator may reuse or close an image once it has yielded it."""
+        if isinstance(image, Image.Image):
+            return self._try_loading(image)
+        return image.copy() if isinstance(image, np.ndarray) else image
+
+    def _try_loading(self, image: ImageSource | InputError) -> Pixels | InputError:
+        if isinstance(image, InputError):
+            return image
         try:
             return load_image(image, self.preprocessing)
         except InputError as error:

@@ -16,7 +16,7 @@ FileName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]*\Z")]
 
 @dataclass(frozen=True)
 class SelfTest:
-    """Generated images, and the eager model's logits for them."""
+    """Generated images, and the logits to expect for them."""
 
     images: Annotated[tuple[FileName, ...], Meta(min_length=2)]
     logits: tuple[tuple[float, ...], ...]

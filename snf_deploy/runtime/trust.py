@@ -1,6 +1,7 @@
 """Whether an engine can be trusted here: its files are intact and it passes the bundle's self-test."""
 
 import contextlib
+import os
 from collections.abc import Callable
 
 import numpy as np
@@ -16,7 +17,7 @@ from snf_deploy.runtime.engines.engine import Engine
 def _once(kind: str, key: object, check: Callable[[], object], again: bool) -> None:
     """Run `check` unless it has passed before with this key. Without a writable cache it runs every time."""
     marker = cache_path(kind, key)
-    if again or not marker.exists():
+    if again or not os.access(marker, os.F_OK):
         with contextlib.suppress(OSError):
             marker.unlink()
         check()
@@ -34,7 +35,10 @@ def ensure_intact(bundle: Bundle, again: bool = False) -> None:
 
 def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> None:
     def check() -> None:
-        error, tolerance = self_test_error(bundle, engine), bundle.manifest.tasks[0].self_test.tolerance
+        test = bundle.manifest.tasks[0].self_test
+        logits, tolerance = self_test_logits(bundle, engine), test.tolerance
+        fits = [len(row) for row in test.logits] == [len(row) for row in logits]
+        error = np.abs(logits - np.array(test.logits)).max() if fits else np.inf
         if not error <= tolerance:  # Also true for NaN.
             raise CheckFailedError(
                 f"{bundle.path} failed its self-test with {engine.runtime} on {engine.device}: a logit is off by "
@@ -44,17 +48,12 @@ def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> Non
     _once("self-test", (bundle.manifest, engine.runtime, engine.device, engine.signature), check, again)
 
 
-def self_test_error(bundle: Bundle, engine: Engine) -> float:
+def self_test_logits(bundle: Bundle, engine: Engine) -> Logits:
     manifest = bundle.manifest
-    task = manifest.tasks[0]
-    pixels = np.stack([load_image(bundle.path / name, manifest.preprocessing) for name in task.self_test.images])
+    names = manifest.tasks[0].self_test.images
+    pixels = np.stack([load_image(bundle.path / name, manifest.preprocessing) for name in names])
     # Engines have one path for a single image and another for batches.
-    logits = np.concatenate([run_split(engine, part, manifest.max_batch) for part in (pixels[:1], pixels[1:])])
-    if {len(row) for row in task.self_test.logits} | {len(task.labels)} != {logits.shape[1]} or len(logits) != len(
-        task.self_test.logits
-    ):
-        raise CheckFailedError(f"The manifest of {bundle.path} does not fit its engine. Copy or export it again.")
-    return float(np.abs(logits - np.array(task.self_test.logits)).max())
+    return np.concatenate([run_split(engine, part, manifest.max_batch) for part in (pixels[:1], pixels[1:])])
 
 
 def run_split(engine: Engine, pixels: Pixels, max_batch: int) -> Logits:

@@ -112,6 +112,6 @@ def _fastest_precision(device: torch.device) -> Iterator[None]:
 def _reuse_freed_memory() -> None:
     """glibc hands large blocks back to the kernel, so that every step would fault its activations in anew."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        for option in (trim_threshold, mmap_threshold):
-            ctypes.CDLL(None).mallopt(option, 2**31 - 1)
+        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+        if mallopt(mmap_threshold, 2**31 - 1):  # Older versions refuse so large a threshold.
+            mallopt(trim_threshold, 2**31 - 1)

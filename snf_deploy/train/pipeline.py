@@ -9,7 +9,7 @@ import torch
 from snf_deploy.data.folder import label_indices, read_labelled
 from snf_deploy.data.metrics import evaluate
 from snf_deploy.data.split import ImageRecord, choose_held_out
-from snf_deploy.errors import InputError, UnavailableError
+from snf_deploy.errors import InputError
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import (
     Checkpoint,
@@ -18,7 +18,7 @@ from snf_deploy.model.checkpoint import (
     relative_location,
     save_checkpoint,
 )
-from snf_deploy.model.device import select_device
+from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.progress import log
@@ -29,6 +29,7 @@ from snf_deploy.train.loop import fit
 PathLike = str | os.PathLike[str]
 
 
+@explain_memory_errors("Lower batch_size in a --config recipe, or use --device cpu.")
 def train(
     data: PathLike,
     out: PathLike = "run.pt",
@@ -68,12 +69,7 @@ def train(
         chosen = torch.tensor([index for index in range(len(own)) if hashes[index] not in held_out])
         scored = list({h: sample for h, sample in zip(hashes, samples, strict=True) if h in held_out}.values())
 
-        try:
-            fit(model.to(torch_device), images, chosen, targets, recipe)
-        except torch.OutOfMemoryError as error:
-            raise UnavailableError(
-                f"{torch_device} ran out of memory. Lower batch_size (now {recipe.batch_size}) in a --config recipe."
-            ) from error
+        fit(model.to(torch_device), images, chosen, targets, recipe)
         metadata = Metadata(
             recipe=recipe,
             backbone_sha256=backbone.sha256,

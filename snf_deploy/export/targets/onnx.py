@@ -4,7 +4,6 @@ from pathlib import Path
 
 import onnx_ir as ir
 
-from snf_deploy.errors import UnavailableError
 from snf_deploy.export.graph import save_onnx
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.export.targets.target import CPU_MAX_WEIGHT, Plan, Target
@@ -16,9 +15,7 @@ SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU
 
 
 def plan(device: str, precision: str) -> Plan:
-    gpu = choose_gpu("cpu" if (device, precision) == ("auto", "int8") else device)
-    if gpu is not None and precision == "int8":
-        raise UnavailableError("ONNX Runtime only simulates INT8 on CUDA. Use --precision fp16, or --target tensorrt.")
+    gpu = choose_gpu(device, precision)
     built_with = f"onnxruntime {library().__version__}"
     if gpu is None:  # On the CPU, fp16 is computed in fp32 between casts.
         return Plan("cpu", True, ("fp32",), SCHEME, built_with)

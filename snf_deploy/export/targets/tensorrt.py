@@ -17,7 +17,7 @@ SCHEME = Scheme(frozenset({"input"}), symmetric=True, max_weight=127)
 
 def plan(device: str, precision: str) -> Plan:
     built_with = version()
-    gpu = None if device == "auto" and not cuda.gpu_count() else cuda_index(device)
+    gpu = None if device == "auto" and not cuda.gpu_name(0) else cuda_index(device)
     if gpu is None:
         onnx.library()
     else:

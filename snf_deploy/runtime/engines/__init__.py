@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from snf_deploy.errors import InputError
+from snf_deploy.errors import InputError, SnfError, UnavailableError
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.engines import onnx, openvino, tensorrt
 from snf_deploy.runtime.engines.engine import Engine
@@ -20,4 +20,10 @@ def open_engine(bundle: Bundle, device: str, threads: int | None) -> Engine:
         raise InputError(f"{bundle.path} is for the unknown target {target}. Upgrade snf-deploy.")
     if threads is not None and threads < 1:
         raise InputError(f"The thread count is {threads}. Use 1 or more.")
-    return ENGINES[target](bundle, device, threads)
+    try:
+        return ENGINES[target](bundle, device, threads)
+    except SnfError:
+        raise
+    except Exception as error:  # The vendors' exceptions share no base class.
+        cause = " ".join(str(error).split())
+        raise UnavailableError(f"The {target} runtime cannot load {bundle.path} on this machine: {cause}") from error

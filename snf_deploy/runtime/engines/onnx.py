@@ -1,7 +1,7 @@
 """ONNX Runtime, on the CPU or on CUDA."""
 
-import ctypes
 import sys
+from contextlib import redirect_stdout
 from importlib import metadata
 from types import ModuleType
 from typing import Any
@@ -13,6 +13,7 @@ from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
 from snf_deploy.runtime.bundle import Bundle
+from snf_deploy.runtime.engines.cuda import gpu_name
 from snf_deploy.runtime.engines.engine import INPUT, cpu_signature, cuda_index
 
 GRAPH = "model.onnx"
@@ -29,20 +30,14 @@ def library() -> ModuleType:
     return require("onnxruntime", "onnx")
 
 
-def _gpu_name(index: int) -> str | None:
-    """Asks the driver, since ONNX Runtime neither names its device nor fails without one."""
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return None
-    name = ctypes.create_string_buffer(256)
-    return None if driver.cuInit(0) or driver.cuDeviceGetName(name, len(name), index) else name.value.decode()
-
-
-def choose_gpu(device: str) -> int | None:
+def choose_gpu(device: str, precision: str) -> int | None:
     """The number of the GPU to run on, or None for the CPU. `auto` takes a GPU if it can."""
     index, providers = cuda_index(device), library().get_available_providers()
-    if index is None or (_CUDA in providers and _gpu_name(index)):
+    if index is not None and precision == "int8":
+        if device == "auto":
+            return None
+        raise UnavailableError("ONNX Runtime only simulates INT8 on CUDA. Use --device cpu, fp16, or TensorRT.")
+    if index is None or (_CUDA in providers and gpu_name(index)):
         return index
     if device == "auto":
         return None
@@ -54,7 +49,7 @@ def choose_gpu(device: str) -> int | None:
 
 class OnnxEngine:
     def __init__(self, bundle: Bundle, device: str, threads: int | None) -> None:
-        ort, gpu = library(), choose_gpu(device)
+        ort, gpu = library(), choose_gpu(device, bundle.manifest.precision)
         options = ort.SessionOptions()
         options.log_severity_level = 3
         options.intra_op_num_threads = threads or 0
@@ -65,16 +60,16 @@ class OnnxEngine:
             options.add_session_config_entry("session.disable_quant_qdq", "1")
         providers: list[Any] = ["CPUExecutionProvider"]
         if gpu is not None:
-            ort.preload_dlls()
+            with redirect_stdout(sys.stderr):
+                ort.preload_dlls()
             providers.insert(0, (_CUDA, {"device_id": gpu, "use_tf32": 0}))
-        self._session = ort.InferenceSession(str(bundle.path / GRAPH), options, providers)
-        self._session.disable_fallback()
+        self._session = ort.InferenceSession(str(bundle.path / GRAPH), options, providers, enable_fallback=0)
         if gpu is not None and _CUDA not in self._session.get_providers():
             raise UnavailableError(
                 "ONNX Runtime could not start CUDA. Install the CUDA and cuDNN that it needs, or use --device cpu."
             )
         self.runtime = f"onnxruntime {ort.__version__}"
-        self.device = "cpu" if gpu is None else f"cuda:{gpu} ({_gpu_name(gpu)})"
+        self.device = "cpu" if gpu is None else f"cuda:{gpu} ({gpu_name(gpu)})"
         self.signature = cpu_signature()
 
     def run(self, pixels: Pixels) -> Logits:

@@ -2,9 +2,11 @@
 
 import ctypes
 import math
+import os
 import tempfile
 import threading
 import weakref
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +34,17 @@ def open_tensorrt(bundle: Bundle, device: str, threads: int | None) -> Engine:
 
 def require_gpu(index: int) -> None:
     """Call this before loading an engine: without a driver, TensorRT crashes the process."""
-    if index >= (count := cuda.gpu_count()):
+    if cuda.gpu_name(index) is None:
         raise UnavailableError(
-            f"A TensorRT engine needs the NVIDIA GPU cuda:{index}, and this machine has {count} GPUs. "
+            f"A TensorRT engine needs the NVIDIA GPU cuda:{index}, and no such GPU was found. "
             "With --device cpu, ONNX Runtime runs the same graph in its place."
         )
+
+
+@cache
+def _logger() -> Any:
+    """TensorRT keeps using the first logger that it is given, so that one must outlive every engine."""
+    return library().Logger(library().Logger.INTERNAL_ERROR)
 
 
 class _Buffer:
@@ -60,8 +68,7 @@ class TensorRtEngine:
         self.device = f"cuda:{gpu} ({cuda.gpu_name(gpu)})"
         self.signature = f"driver {cuda.call('cudaDriverGetVersion')}"
         self._gpu = gpu
-        self._logger = trt.Logger(trt.Logger.INTERNAL_ERROR)
-        self._runtime = trt.Runtime(self._logger)
+        self._runtime = trt.Runtime(_logger())
         self._engine = self._fitting_engine(bundle)
         self._stream = cuda.call("cudaStreamCreateWithFlags", cuda.api().cudaStreamNonBlocking)
         weakref.finalize(self, cuda.api().cudaStreamDestroy, self._stream)
@@ -79,7 +86,10 @@ class TensorRtEngine:
         cached = cache_path("tensorrt", *key)
         shipped = [bundle.path / ENGINE] if manifest.built_with == self.runtime else []
         for file in (*shipped, cached):
-            if file.is_file() and (engine := self._runtime.deserialize_cuda_engine(file.read_bytes())) is not None:
+            if (
+                os.access(file, os.R_OK)
+                and (engine := self._runtime.deserialize_cuda_engine(file.read_bytes())) is not None
+            ):
                 return engine
         log.info("Building an engine for %s with %s. This happens once.", self.device, self.runtime)
         try:

@@ -1,21 +1,19 @@
 """Building a TensorRT engine from an ONNX graph, with `tensorrt` or `tensorrt-rtx`."""
 
-import importlib
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
 from snf_deploy.errors import UnavailableError
-from snf_deploy.extras import missing
+from snf_deploy.extras import is_installed, missing, require
 
 
 def library() -> ModuleType:
-    name = next((name for name in ("tensorrt", "tensorrt_rtx") if find_spec(name)), None)
+    name = next((name for name in ("tensorrt", "tensorrt_rtx") if is_installed(name)), None)
     if name is None:
         raise missing("TensorRT", "tensorrt-rtx")
-    trt = importlib.import_module(name)
+    trt = require(name, name.replace("_", "-"))
     if name == "tensorrt" and tuple(int(part) for part in trt.__version__.split(".")[:2]) < (10, 3):
         raise UnavailableError(f"TensorRT {trt.__version__} is too old. Install 10.3 or later.")
     return trt
@@ -29,8 +27,10 @@ def version() -> str:
 def build_engine(graph: Path, engine: Path, max_batch: int, gpu: int | None) -> None:
     """Build in a child process, because the builder can crash."""
     arguments = [graph, engine, max_batch, *([] if gpu is None else [gpu])]
+    # With -c, the child would look for modules in the working folder first.
+    script = f"import sys; sys.path[:] = {sys.path!a}; import {__name__} as builder; builder._main()"
     child = subprocess.run(
-        [sys.executable, "-c", f"import {__name__} as builder; builder._main()", *map(str, arguments)],
+        [sys.executable, "-c", script, *map(str, arguments)],
         capture_output=True,
         errors="replace",
     )
