@@ -32,7 +32,7 @@ BACKBONES = (
     "swin_tiny_patch4_window7_224.ms_in1k",
     "resnet50.a1_in1k",
 )
-CLASSES, IMAGES_PER_CLASS = 2, 12
+CLASSES, IMAGES_PER_CLASS = 2, 10
 
 
 def small_sample(data: Path, folder: Path) -> Path:
@@ -74,7 +74,7 @@ def measure(backbone: str, target: str, precision: str, arguments: argparse.Name
     for batch in arguments.batches:
         peers = PEERS[target](graph, precision, images, batch)
         if len(peers) > 1:
-            trial = time_in_turns(peers, 0, rounds=2 if batch > 1 else 10)
+            trial = time_in_turns(peers, 0, rounds=1 if batch > 1 else 8)
             peers = {(best := min(trial, key=lambda name: min(trial[name]))): peers[best]}
         calls = {
             f"J={layers}": partial(model.predict, pixels[0])

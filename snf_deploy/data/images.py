@@ -109,9 +109,14 @@ def _to_rgb(image: Image.Image, preprocessing: Preprocessing) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def read_ahead(read: Callable[[T], R], items: Iterable[T], ahead: int = 32) -> Iterator[R]:
     """`map` on threads, in order, holding at most `ahead` results. Pillow decodes without the GIL."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 16)) as pool:
+    with ThreadPoolExecutor(min(core_count(), 16)) as pool:
         pending: deque[Future[R]] = deque()
         for item in items:
             pending.append(pool.submit(read, item))

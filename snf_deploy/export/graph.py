@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from snf_deploy.data.images import Preprocessing
 from snf_deploy.runtime.engines.engine import INPUT, OUTPUT
 
-# The first opset with Gelu, and one that TensorRT 10.3 reads.
+# The first opset with Gelu, and one that TensorRT 10.3 reads. A module that needs a later one says so.
 OPSET = 20
 # A protocol buffer holds 2 GB. Larger weights go into a second file.
 EXTERNAL_DATA_BYTES = 1_800_000_000
@@ -39,7 +39,7 @@ def to_onnx(model: nn.Module, preprocessing: Preprocessing) -> ir.Model:
             input_names=[INPUT],
             output_names=[OUTPUT],
             dynamic_shapes=({0: "batch"},),
-            opset_version=OPSET,
+            opset_version=max(getattr(module, "opset", OPSET) for module in model.modules()),
             dynamo=True,
             verbose=False,
         )

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from snf_deploy.data.images import Pixels
+from snf_deploy.export.attention import fuse_attention
 from snf_deploy.export.calibration import Statistics, calibrate
 from snf_deploy.export.equalize import even_factors, rescale
 from snf_deploy.export.scheme import Scheme
@@ -38,7 +39,7 @@ def quantize(model: Folded, batches: Iterable[Pixels], scheme: Scheme) -> Folded
     for name, layer in list(model.named_modules()):
         if isinstance(layer, Weighted) and layer in consumers:
             model.set_submodule(name, QuantizedLayer(layer, statistics[layer], scheme))
-    return model
+    return fuse_attention(model) if scheme.attention_node else model
 
 
 def _node(op: str, inputs: tuple[Tensor, ...], dtype: torch.dtype, **attributes: int) -> Tensor:

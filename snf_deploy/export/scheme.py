@@ -13,6 +13,7 @@ class Scheme:
     max_weight: int
     integer_bias: bool = False
     linear_as_convolution: bool = False
+    attention_node: bool = False
 
     def grid(self, low: Tensor, high: Tensor) -> tuple[Tensor, Tensor]:
         """The scale and zero point that cover an activation from `low` ≤ 0 to `high` > 0."""

@@ -39,10 +39,26 @@ class PatchEmbedding(nn.Module):
         return self.norm(self.projection(x))
 
 
-class Attention(Linked):
-    """norm → self-attention → projection, inside consecutive windows of tokens or over all of them."""
+class Mixing(nn.Module):
+    """softmax(QKᵀ + bias)·V for each head. Q, K, V and the result have shape (windows, window, heads, width)."""
 
     bias: Tensor | None
+
+    def __init__(self, bias: Tensor | None) -> None:
+        super().__init__()
+        self.register_buffer("bias", bias)
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        scores = query.transpose(1, 2) @ key.permute(0, 2, 3, 1)
+        if self.bias is not None and len(self.bias) > 1:
+            scores = (scores.reshape(-1, *self.bias.shape) + self.bias).reshape(-1, *self.bias.shape[1:])
+        elif self.bias is not None:
+            scores = scores + self.bias
+        return (scores.softmax(-1) @ value.transpose(1, 2)).transpose(1, 2)
+
+
+class Attention(Linked):
+    """norm → self-attention → projection, inside consecutive windows of tokens or over all of them."""
 
     def __init__(self, norm: nn.Module, attention: Any, projection: nn.Linear, bias: Tensor | None = None) -> None:
         """`bias` is added to the scores, and has shape (windows or 1, heads, window, window)."""
@@ -58,24 +74,18 @@ class Attention(Linked):
         self.scale = attention.scale
         if isinstance(self.query_norm, nn.Identity):
             self.query, self.scale = absorb_output(self.query, self.scale), None
-        self.register_buffer("bias", bias)
+        self.window = None if bias is None else bias.shape[-1]
+        self.mixing = Mixing(bias)
         self.projection = projection
         self.normed, self.mixed = Site(), Site()
 
     def forward(self, x: Tensor) -> Tensor:
         (_, tokens, channels), width = x.shape, self.width
-        window = tokens if self.bias is None else self.bias.shape[-1]
-        split = -1, window, self.heads, width // self.heads
+        split = -1, self.window or tokens, self.heads, width // self.heads
         x = self.normed(self.norm(x).flatten(0, 1))
-        query = self.query_norm(self.query(x).reshape(split)).transpose(1, 2)
-        key = self.key_norm(self.key(x).reshape(split)).permute(0, 2, 3, 1)
-        value = self.value(x).reshape(split).transpose(1, 2)
-        scores = (query if self.scale is None else query * self.scale) @ key
-        if self.bias is not None and len(self.bias) > 1:
-            scores = (scores.reshape(-1, *self.bias.shape) + self.bias).reshape(-1, *self.bias.shape[1:])
-        elif self.bias is not None:
-            scores = scores + self.bias
-        mixed = (scores.softmax(-1) @ value).transpose(1, 2).reshape(-1, width)
+        query, key, value = (layer(x).reshape(split) for layer in (self.query, self.key, self.value))
+        query = self.query_norm(query) if self.scale is None else self.query_norm(query) * self.scale
+        mixed = self.mixing(query, self.key_norm(key), value).reshape(-1, width)
         return self.projection(self.mixed(self.output_norm(mixed))).reshape(-1, tokens, channels)
 
     def links(self) -> Iterator[Link]:

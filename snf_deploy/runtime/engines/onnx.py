@@ -1,6 +1,8 @@
 """ONNX Runtime, on the CPU or on CUDA."""
 
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from importlib import metadata
 from types import ModuleType
@@ -8,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from snf_deploy.data.images import Pixels
+from snf_deploy.data.images import Pixels, core_count
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
@@ -49,28 +51,43 @@ def choose_gpu(device: str, precision: str) -> int | None:
 
 class OnnxEngine:
     def __init__(self, bundle: Bundle, device: str, threads: int | None) -> None:
-        ort, gpu = library(), choose_gpu(device, bundle.manifest.precision)
+        self._bundle, self._gpu = bundle, choose_gpu(device, bundle.manifest.precision)
+        self._session = self._open(threads or 0)
+        self._workers = threads or core_count()
+        self._lock = threading.Lock()
+        self._streams: tuple[Any, ThreadPoolExecutor] | None = None
+        self.runtime = f"onnxruntime {library().__version__}"
+        self.device = "cpu" if self._gpu is None else f"cuda:{self._gpu} ({gpu_name(self._gpu)})"
+        self.signature = cpu_signature()
+
+    def _open(self, threads: int) -> Any:
+        ort = library()
         options = ort.SessionOptions()
         options.log_severity_level = 3
-        options.intra_op_num_threads = threads or 0
+        options.intra_op_num_threads = threads
         # Workers that spin between calls would take cores from decoding and from the application.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        if bundle.manifest.target == "tensorrt":
+        if self._bundle.manifest.target == "tensorrt":
             # Its signed 8-bit products would saturate in the integer kernels of a CPU without VNNI.
             options.add_session_config_entry("session.disable_quant_qdq", "1")
         providers: list[Any] = ["CPUExecutionProvider"]
-        if gpu is not None:
+        if self._gpu is not None:
             with redirect_stdout(sys.stderr):
                 ort.preload_dlls()
-            providers.insert(0, (_CUDA, {"device_id": gpu, "use_tf32": 0}))
-        self._session = ort.InferenceSession(str(bundle.path / GRAPH), options, providers, enable_fallback=0)
-        if gpu is not None and _CUDA not in self._session.get_providers():
+            providers.insert(0, (_CUDA, {"device_id": self._gpu, "use_tf32": 0}))
+        session = ort.InferenceSession(str(self._bundle.path / GRAPH), options, providers, enable_fallback=0)
+        if self._gpu is not None and _CUDA not in session.get_providers():
             raise UnavailableError(
                 "ONNX Runtime could not start CUDA. Install the CUDA and cuDNN that it needs, or use --device cpu."
             )
-        self.runtime = f"onnxruntime {ort.__version__}"
-        self.device = "cpu" if gpu is None else f"cuda:{gpu} ({gpu_name(gpu)})"
-        self.signature = cpu_signature()
+        return session
 
     def run(self, pixels: Pixels) -> Logits:
-        return self._session.run(None, {INPUT: np.ascontiguousarray(pixels)})[0]
+        pixels = np.ascontiguousarray(pixels)
+        if self._gpu is not None or not 1 < self._workers <= len(pixels) // 2:
+            return self._session.run(None, {INPUT: pixels})[0]
+        # One image to a core stays in that core's cache, and no core waits for another.
+        with self._lock:
+            self._streams = self._streams or (self._open(threads=1), ThreadPoolExecutor(self._workers))
+        session, pool = self._streams
+        return np.concatenate(list(pool.map(lambda image: session.run(None, {INPUT: image[None]})[0], pixels)))
