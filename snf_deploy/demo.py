@@ -17,7 +17,7 @@ from snf_deploy.runtime.timing import bench
 from snf_deploy.staging import staged
 from snf_deploy.train.pipeline import train
 
-_RECIPE = Recipe(backbone="vit_tiny_patch16_224.augreg_in21k_ft_in1k", epochs=2)
+_RECIPE = Recipe(backbone="vit_tiny_patch16_224.augreg_in21k_ft_in1k", epochs=2, learning_rate=1e-2)
 _TRAIN_IMAGES, _TEST_IMAGES = 500, 200
 _EXPORTS = ("onnx", "auto"), ("openvino", "auto"), ("openvino", "int8"), ("tensorrt", "auto")
 

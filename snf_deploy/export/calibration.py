@@ -34,7 +34,7 @@ class Statistics:
 
 def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Statistics]:
     """The statistics of the input of every site and every weighted layer."""
-    seen = defaultdict(list)
+    seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
 
     def record(module: nn.Module, inputs: tuple[Tensor]) -> None:
         first = module.channels_first if isinstance(module, Site) else isinstance(module, nn.Conv2d)

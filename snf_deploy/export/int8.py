@@ -7,6 +7,7 @@ are rescaled to even out their ranges, which is exact, and afterwards each bias 
 
 import copy
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -42,7 +43,7 @@ def quantize(model: Folded, batches: Iterable[Pixels], scheme: Scheme) -> Folded
     return fuse_attention(model) if scheme.attention_node else model
 
 
-def _node(op: str, inputs: tuple[Tensor, ...], dtype: torch.dtype, **attributes: int) -> Tensor:
+def _node(op: str, inputs: tuple[Tensor, ...], dtype: torch.dtype, **attributes: Any) -> Tensor:
     return torch.onnx.ops.symbolic(op, inputs, attributes, dtype=dtype, shape=inputs[0].shape)
 
 
@@ -84,7 +85,7 @@ class QuantizedLayer(nn.Module):
         error = (rows - integers * scale[:, None]).view_as(layer.weight)
         bias = bias + (error * input_factors(layer, inputs.mean.mean(0))).flatten(1).sum(1)
         integers = integers.view_as(layer.weight).to(torch.int8)
-        self.convolution = None
+        self.convolution: Any = None
         self.as_convolution = scheme.linear_as_convolution and isinstance(layer, nn.Linear)
         if isinstance(layer, nn.Conv2d):
             self.convolution = layer.stride, layer.padding, layer.dilation, layer.groups

@@ -21,7 +21,7 @@ class Recipe:
     flow_layers: _Count = 1
     epochs: Annotated[int, Meta(ge=0)] = 4  # With 0, only the linear probe is fitted.
     batch_size: _Count = 16
-    learning_rate: _Rate = 1e-2
+    learning_rate: _Rate = 5e-3
     head_learning_rate: _Rate = 5e-4
     weight_decay: _Rate = 1e-4
     warmup: _Fraction = 0.1  # Of all steps. A cosine decay follows.

@@ -121,12 +121,7 @@ class Stem(nn.Module):
 
 class ResidualBlock(Block):
     def __init__(
-        self,
-        branch: list[Any],
-        shortcut: Shortcut,
-        projection: list[Any],
-        activation: nn.Module,
-        scale: Tensor,
+        self, branch: list[Any], shortcut: Shortcut, projection: list[Any], activation: nn.Module, scale: Tensor
     ) -> None:
         super().__init__()
         self.branch, self.shortcut, self.projection = Chain(branch), shortcut, Chain(projection)

@@ -56,7 +56,8 @@ class _Buffer:
         weakref.finalize(self, cuda.api().cudaFree, self.device)
         self.host = cuda.call("cudaMallocHost", size)
         weakref.finalize(self, cuda.api().cudaFreeHost, self.host)
-        self.array: np.ndarray = np.frombuffer((ctypes.c_byte * size).from_address(self.host), dtype).reshape(shape)
+        memory = np.ctypeslib.as_array((ctypes.c_byte * size).from_address(self.host))
+        self.array: np.ndarray = memory.view(dtype).reshape(shape)
 
 
 class TensorRtEngine:

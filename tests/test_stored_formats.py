@@ -1,0 +1,27 @@
+"""Files written by a release must open in every later one. Never regenerate what is in `stored/`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from snf_deploy.data.images import load_image
+from snf_deploy.model.checkpoint import load_checkpoint
+from snf_deploy.runtime import Classifier
+
+STORED = Path(__file__).parent / "stored" / "v1"
+IMAGE = STORED / "run.onnx" / "self-test-0.png"
+EXPECTED = json.loads((STORED / "run.onnx" / "manifest.json").read_bytes())["tasks"][0]["self_test"]["logits"][0]
+
+
+def test_checkpoint():
+    checkpoint = load_checkpoint(STORED / "run.pt")
+    model = checkpoint.model()
+    np.testing.assert_allclose(model.logits(load_image(IMAGE, model.preprocessing)[None])[0], EXPECTED, atol=1e-4)
+    assert checkpoint.metadata.labels == ("1", "10", "2", "猫")
+
+
+def test_bundle():
+    classifier = Classifier(STORED / "run.onnx", "cpu")
+    np.testing.assert_allclose(classifier.predict(IMAGE).logits, EXPECTED, atol=1e-4)
+    assert classifier.labels == ("1", "10", "2", "猫")
