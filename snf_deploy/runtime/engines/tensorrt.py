@@ -104,7 +104,7 @@ class TensorRtEngine:
             build_engine(bundle.path / GRAPH, Path(folder, ENGINE), manifest.max_batch, self._gpu)
             Path(folder, ENGINE).replace(cached)
         if (engine := self._runtime.deserialize_cuda_engine(cached.read_bytes())) is None:
-            raise UnavailableError(f"{self.runtime} cannot load engines on {self.device}. Use the onnx target.")
+            raise UnavailableError(f"{self.runtime} does not support {self.device}. Use another TensorRT or target.")
         return engine
 
     def _context(self, profile: int) -> Any:
