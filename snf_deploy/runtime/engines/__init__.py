@@ -26,4 +26,7 @@ def open_engine(bundle: Bundle, device: str, threads: int | None) -> Engine:
         raise
     except Exception as error:  # The vendors' exceptions share no base class.
         cause = " ".join(str(error).split())
-        raise UnavailableError(f"The {target} runtime cannot load {bundle.path} on this machine: {cause}") from error
+        raise UnavailableError(
+            f"The {target} runtime here cannot load {bundle.path}, which was made with {bundle.manifest.built_with}. "
+            f"Install that version, or export with the one that is here. It said: {cause}"
+        ) from error
