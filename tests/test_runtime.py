@@ -233,3 +233,13 @@ def test_a_collapsed_int8_engine_fails_its_self_test(checkpoints, tmp_path, monk
     monkeypatch.setattr(onnx.OnnxEngine, "run", lambda _, pixels: np.tile(constant, (len(pixels), 1)))
     with pytest.raises(CheckFailedError, match="failed its self-test"):
         Classifier(bundle.path)
+
+
+def test_openvino_streams_that_disagree_with_a_single_request_are_not_used(bundles, monkeypatch):
+    def store_wrongly(request, row):
+        row[:] = request.get_output_tensor().data[0] + 0.01
+
+    pixels = tiny.pixels(3)
+    expected = Classifier(bundles()).logits(pixels)
+    monkeypatch.setattr(openvino, "_store", store_wrongly)
+    np.testing.assert_allclose(Classifier(bundles("openvino")).logits(pixels), expected, atol=1e-4)

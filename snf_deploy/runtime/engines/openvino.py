@@ -1,6 +1,8 @@
 """OpenVINO on the CPU."""
 
 import threading
+from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -14,6 +16,8 @@ from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.engines.engine import cpu_signature
 
 GRAPH = "model.xml"
+
+_STREAMS_TOLERANCE = 1e-3
 
 
 def library() -> ModuleType:
@@ -52,7 +56,7 @@ class OpenVinoEngine:
         }
         self._lock = threading.Lock()
         self._single = self._compile("LATENCY").create_infer_request()
-        self._streams: Any = None
+        self._run_batch: Callable[[Pixels], Logits] | None = None
         self.runtime = version()
         self.device = f"cpu ({self._core.get_property('CPU', 'FULL_DEVICE_NAME').strip()})"
         self.signature = cpu_signature()
@@ -67,17 +71,36 @@ class OpenVinoEngine:
     def run(self, pixels: Pixels) -> Logits:
         with self._lock:
             if len(pixels) == 1:
-                self._single.get_input_tensor().data[:] = pixels
-                self._single.infer()
-                return self._single.get_output_tensor().data.copy()
-            if self._streams is None:
-                self._streams = self._ov.AsyncInferQueue(self._compile("THROUGHPUT"))
-                self._streams.set_callback(_store)
-            logits = np.full((len(pixels), self._model.output().shape[1]), np.nan, np.float32)
-            for image, row in zip(pixels, logits, strict=True):
-                self._streams.start_async(image[None], row)
-            self._streams.wait_all()
-            return logits
+                return self._run_one(pixels)
+            if self._run_batch is None:
+                self._run_batch = self._checked_streams()
+            return self._run_batch(pixels)
+
+    def _run_one(self, pixels: Pixels) -> Logits:
+        self._single.get_input_tensor().data[:] = pixels
+        self._single.infer()
+        return self._single.get_output_tensor().data.copy()
+
+    def _checked_streams(self) -> Callable[[Pixels], Logits]:
+        """OpenVINO now and then compiles a wrong model for several streams, so no compilation is taken on trust.
+
+        It happens in 2026.5 with INT8 ResNets that have planar layers, and then lasts as long as that model does.
+        """
+        queue = self._ov.AsyncInferQueue(self._compile("THROUGHPUT"))
+        queue.set_callback(_store)
+        on_streams = partial(_run_on_streams, queue, self._model.output().shape[1])
+        probe = np.random.default_rng(0).integers(0, 256, tuple(self._model.input().shape), np.uint8)
+        if np.abs(on_streams(probe.repeat(len(queue), 0)) - self._run_one(probe)).max() <= _STREAMS_TOLERANCE:
+            return on_streams
+        return lambda pixels: np.concatenate([self._run_one(image[None]) for image in pixels])
+
+
+def _run_on_streams(queue: Any, outputs: int, pixels: Pixels) -> Logits:
+    logits = np.full((len(pixels), outputs), np.nan, np.float32)
+    for image, row in zip(pixels, logits, strict=True):
+        queue.start_async(image[None], row)
+    queue.wait_all()
+    return logits
 
 
 def _store(request: Any, row: Logits) -> None:
