@@ -97,7 +97,7 @@ def test_auto_keeps_the_precision_that_was_timed_faster(faster, checkpoints, mon
     target = TARGETS["onnx"]
     both = replace(target, plan=lambda *arguments: replace(target.plan(*arguments), floats=("fp16", "fp32")))
     monkeypatch.setitem(TARGETS, "onnx", both)
-    monkeypatch.setattr(pipeline, "time_in_turns", lambda calls, seconds: {n: [1 + (n != faster)] for n in calls})
+    monkeypatch.setattr(pipeline, "latencies", lambda engines, seconds: {n: 1 + (n != faster) for n in engines})
     assert export(checkpoints(), "onnx", tmp_path / "out", device="cpu").manifest.precision == faster
 
 
@@ -188,6 +188,6 @@ def test_images_to_settle():
 
 
 def test_int8_that_is_timed_slower_than_float_is_reported(checkpoints, monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(pipeline, "time_in_turns", lambda calls, seconds: {n: [1 + (n == "int8")] for n in calls})
+    monkeypatch.setattr(pipeline, "latencies", lambda engines, seconds: {n: 1 + (n == "int8") for n in engines})
     export(checkpoints(), "onnx", tmp_path / "out", precision="int8")
     assert "int8 is slower than fp32" in caplog.text

@@ -13,6 +13,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "demo": making.demo,
     "train": making.train,
     "export": making.export,
+    "optimize": making.optimize,
     "eval": using.evaluate,
     "predict": using.predict,
     "verify": using.verify,

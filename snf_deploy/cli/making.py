@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from snf_deploy.cli.options import Device, GateData, Json, Overwrite, Threads, Weights
+from snf_deploy.cli.options import CheckpointPath, Device, GateData, Json, MaxBatch, Overwrite, Target, Threads, Weights
 from snf_deploy.extras import require_training
 from snf_deploy.model.recipe import Recipe, read_recipe
 
@@ -49,16 +49,18 @@ def train(
 
 
 def export(
-    checkpoint: Annotated[Path, Option(help="A file written by snf train.")],
-    target: Annotated[str, Option(help="onnx, openvino or tensorrt.")],
+    checkpoint: CheckpointPath,
+    target: Target,
     precision: Annotated[
         str,
         Option(help="fp32, fp16, bf16, int8, or auto: the fastest float precision that passes the parity gate."),
     ] = "auto",
     data: GateData = None,
     out: Annotated[Path | None, Option(help="The bundle to write.", show_default="run.TARGET beside run.pt")] = None,
-    max_drop: Annotated[float, Option(help="Points of accuracy that a lower precision may lose.")] = 1.0,
-    max_batch: Annotated[int, Option(min=1, help="The most images in one engine call.")] = 16,
+    max_drop: Annotated[
+        float | None, Option(help="Points of accuracy that may be lost.", show_default="1, or as optimized")
+    ] = None,
+    max_batch: MaxBatch = 16,
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -89,6 +91,59 @@ def export(
         assert bundle.manifest.verification is not None
         print(f"Wrote {bundle.path} in {bundle.manifest.precision}, with {bundle.manifest.built_with}.")
         print_verification(bundle.manifest.verification)
+
+
+def optimize(
+    checkpoint: CheckpointPath,
+    target: Target,
+    max_drop: Annotated[
+        float | None, Option(help="Points of accuracy that may be lost.", show_default="1, or any with --max-latency")
+    ] = None,
+    max_latency: Annotated[
+        float | None, Option(metavar="MS", help="Find the most accurate engine that takes no longer for one image.")
+    ] = None,
+    time_limit: Annotated[float, Option(metavar="MINUTES", help="Return the best found by then.")] = 45,
+    data: Annotated[Path | None, Option(help="Labelled images.", show_default="the training folder")] = None,
+    unlabelled: Annotated[Path | None, Option(help="A folder of further images to learn from.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(help="The bundle to write. Its checkpoint goes beside it.", show_default="run-fast.TARGET"),
+    ] = None,
+    work: Annotated[
+        Path | None, Option(help="Keep the trials here, for other budgets and targets.", show_default="not kept")
+    ] = None,
+    max_batch: MaxBatch = 16,
+    weights: Weights = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    json: Json = False,
+) -> None:
+    """Search for the fastest engine within an accuracy budget. If interrupted, run it again to carry on."""
+    require_training()
+    from snf_deploy.cli.output import print_json, print_optimized
+    from snf_deploy.optimize import pipeline
+
+    result = pipeline.optimize(
+        checkpoint,
+        target,
+        out,
+        max_drop=max_drop,
+        max_latency=max_latency,
+        time_limit=time_limit,
+        data=data,
+        unlabelled=unlabelled,
+        work=work,
+        max_batch=max_batch,
+        weights=weights,
+        device=device,
+        threads=threads,
+        overwrite=overwrite,
+    )
+    if json:
+        print_json(result.describe())
+    else:
+        print_optimized(result, for_latency=max_latency is not None)
 
 
 def demo(

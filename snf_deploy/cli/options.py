@@ -14,5 +14,8 @@ GateData = Annotated[
     Path | None,
     Option("--data", help="Labelled images for the parity gate.", show_default="the training folder"),
 ]
+CheckpointPath = Annotated[Path, Option("--checkpoint", help="A file written by snf train or snf optimize.")]
+Target = Annotated[str, Option(help="onnx, openvino or tensorrt.")]
+MaxBatch = Annotated[int, Option(min=1, help="The most images in one engine call.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output of this command.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from snf_deploy.runtime.manifest import Verification
+
+if TYPE_CHECKING:
+    from snf_deploy.optimize.pipeline import Result
 
 
 def print_json(value: object) -> None:
@@ -38,3 +41,31 @@ def print_verification(verification: Verification) -> None:
             f"The engine itself has not been run: {verification.runtime} ran its graph on the CPU instead. "
             "It tests itself when it is first loaded on a GPU."
         )
+
+
+def print_optimized(result: "Result", for_latency: bool) -> None:
+    chosen, plain, manifest = result.chosen, result.plain, result.bundle.manifest
+    print(f"Wrote {result.bundle.path} in {manifest.precision}, and {result.checkpoint.path}.")
+    if result.is_plain:
+        reason = "The whole model is fast enough" if for_latency else "Nothing faster fits the budget"
+        print(f"{reason}, so this is the plain export.")
+    else:
+        print(f"Model: {chosen.description}. It does {chosen.less_work:.1f}× less work.")
+        print(f"Its expected drop is {chosen.expected_drop:.1f} points, from its divergence from the original.")
+    if moved := result.checkpoint.moved_weights:
+        print(f"Beside the flows and the head, {moved:,} of the backbone's weights were changed.")
+    if chosen.latency_ms is None or plain.latency_ms is None:
+        print("No device here runs these engines, so they were ranked by counted operations, and none was timed.")
+    elif result.is_plain:
+        print(f"One image takes {chosen.latency_ms:.3g} ms.")
+    else:
+        print(
+            f"One image takes {chosen.latency_ms:.3g} ms, against {plain.latency_ms:.3g} ms for the plain "
+            f"{plain.precision} export: {plain.latency_ms / chosen.latency_ms:.1f}× as fast."
+        )
+    if result.ran_out_of_time:
+        print("The time limit cut the search short. A higher --time-limit may find more.")
+    for refusal in result.refused:
+        print(f"Turned down, so the verdict below is not the first on its images: {refusal}")
+    assert manifest.verification is not None
+    print_verification(manifest.verification)

@@ -13,7 +13,7 @@ from snf_deploy.export.parity import Reference, engine_logits
 from snf_deploy.export.targets.target import Plan, Target
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import strict_fp32
-from snf_deploy.model.folded import Block, Folded
+from snf_deploy.model.folded import Block, Folded, unpack
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle
 
@@ -34,13 +34,13 @@ class _BlockOutputs(nn.Module):
         for layer in self.layers:
             x = layer(x)
             if isinstance(layer, Block):
-                outputs.append(x.flatten(1))
+                outputs.append(unpack(x)[0].flatten(1))
         return torch.cat(outputs, 1)
 
 
 def _eager_outputs(model: Adapted, pixels: np.ndarray) -> list[Tensor]:
     outputs: list[Tensor] = []
-    hooks = [block.register_forward_hook(lambda _, __, y: outputs.append(y.cpu())) for block in model.blocks]
+    hooks = [block.register_forward_hook(lambda _, __, y: outputs.append(unpack(y)[0].cpu())) for block in model.blocks]
     with torch.no_grad(), strict_fp32():
         model(torch.from_numpy(pixels).to(model.mean.device))
     for hook in hooks:

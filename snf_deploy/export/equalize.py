@@ -1,7 +1,7 @@
 """Evening out the channels of a tensor before it gets one INT8 scale for all of them.
 
 Dividing a channel of an activation by f, and multiplying the weights that read it, is exact. As in SmoothQuant,
-f = √(the activation's range / the weights' range) shares the unevenness between the two.
+f = (the activation's range)^α / (the weights' range)^(1−α) shares the unevenness between the two.
 """
 
 import torch
@@ -15,14 +15,14 @@ from snf_deploy.model.folds import Shortcut, input_factors
 _FLOOR = 0.1
 
 
-def even_factors(link: Link, statistics: dict[nn.Module, Statistics]) -> Tensor:
+def even_factors(link: Link, statistics: dict[nn.Module, Statistics], smoothing: float) -> Tensor:
     inputs = [statistics[site] for site in link.sites if site.role == "input"]
     activation = torch.stack([torch.maximum(s.high, -s.low).amax(0) for s in inputs]).amax(0)
     if not link.consumers:
         return torch.ones_like(activation)
     weight = torch.stack([_column_peaks(layer) for layer in link.consumers]).amax(0)
     activation, weight = (t.clamp_min(_FLOOR * t.mean()).clamp_min(1e-12).log() for t in (activation, weight))
-    log = (activation - weight) / 2
+    log = smoothing * activation - (1 - smoothing) * weight
     return (log - log.mean()).exp()
 
 

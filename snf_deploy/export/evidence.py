@@ -9,7 +9,7 @@ import numpy as np
 from snf_deploy.data.folder import Sample, label_indices, read_labelled
 from snf_deploy.data.images import Pixels, load_batches
 from snf_deploy.data.metrics import run_on
-from snf_deploy.data.split import divide_by_role
+from snf_deploy.data.split import divide_by_role, file_hash
 from snf_deploy.errors import InputError
 from snf_deploy.export.parity import Reference
 from snf_deploy.model.adapted import Adapted
@@ -27,6 +27,7 @@ MAX_JUDGED_IMAGES = 5000
 class Evidence:
     trained: Sequence[Sample]
     unseen: Sequence[Sample]
+    reduced: bool = False  # Whether even fp32 can lose accuracy, and so has to be judged on it.
 
     def for_calibration(self) -> Sequence[Sample]:
         """Training images, or failing that some of the others."""
@@ -35,7 +36,7 @@ class Evidence:
         return [*self.trained, *self.unseen[: len(self.unseen) // 3]][:CALIBRATION_IMAGES]
 
     def for_judging(self, precision: str) -> Sequence[Sample]:
-        if precision == "fp32":
+        if precision == "fp32" and not (self.reduced and self.unseen):
             return [*self.unseen, *self.trained][:FP32_IMAGES]
         calibrated = set(self.for_calibration() if precision == "int8" else ())
         return [sample for sample in self.unseen if sample not in calibrated][:MAX_JUDGED_IMAGES]
@@ -61,26 +62,40 @@ def gather(checkpoint: Checkpoint, data: Path | None) -> Evidence:
                 samples += [sample for sample in read_labelled(folder) if sample.label in metadata.labels]
             except InputError:
                 log.warning("The training images are no longer in %s. Pass their folder with --data.", folder)
-    return Evidence(*divide_by_role(samples, metadata.images, metadata.preprocessing))
+    return Evidence(*divide_by_role(samples, metadata.images, metadata.preprocessing), checkpoint.is_reduced)
 
 
 class References:
     """The eager model's answers, each computed once however many precisions are tried."""
 
-    def __init__(self, model: Adapted, labels: Sequence[str]) -> None:
-        self._model, self._labels = model, labels
-        self._logits: dict[Sample, np.ndarray] = {}
+    def __init__(self, checkpoint: Checkpoint, original: Adapted, evidence: Evidence) -> None:
+        self.model = checkpoint.optimized(original)
+        self._checkpoint, self.original, self._evidence = checkpoint, original, evidence
+        self._merges = checkpoint.optimization is not None and checkpoint.optimization.merges_tokens
+        self._original_logits = {digest: row.numpy() for digest, row in checkpoint.original_logits.items()}
+        self._logits = {} if evidence.reduced else self._original_logits
 
-    def on_samples(self, samples: Sequence[Sample]) -> Reference:
-        if new := [sample for sample in samples if sample not in self._logits]:
-            rows = run_on(self._model.logits, new, self._model.preprocessing, "Running the eager model")
-            self._logits.update(zip(new, rows, strict=True))
-        logits = np.stack([self._logits[sample] for sample in samples])
-        return Reference([sample.path for sample in samples], logits, label_indices(samples, self._labels))
+    def for_precision(self, precision: str) -> Reference | None:
+        """On the real images that judge this precision, if there are any."""
+        if not (samples := self._evidence.for_judging(precision)):
+            return None
+        own, original = _remembered(self._logits, self.model, samples), None
+        if self._evidence.reduced and self._evidence.unseen:
+            original = _remembered(self._original_logits, self.original, samples)
+        truth = label_indices(samples, self._checkpoint.metadata.labels)
+        return Reference([sample.path for sample in samples], own, truth, original, self._merges)
 
     def on_generated(self, files: Sequence[Path]) -> Reference:
-        batches = load_batches(files, self._model.preprocessing, len(files))
-        return Reference(files, self._model.logits(next(batches)), None)
+        batches = load_batches(files, self.model.preprocessing, len(files))
+        return Reference(files, self.model.logits(next(batches)), None, merges_tokens=self._merges)
+
+
+def _remembered(known: dict[str, np.ndarray], model: Adapted, samples: Sequence[Sample]) -> np.ndarray:
+    hashes = [file_hash(sample.path) for sample in samples]
+    if new := {digest: sample for digest, sample in zip(hashes, samples, strict=True) if digest not in known}:
+        rows = run_on(model.logits, list(new.values()), model.preprocessing, "Running the eager model")
+        known.update(zip(new, rows, strict=True))
+    return np.stack([known[digest] for digest in hashes])
 
 
 def pixels_of(samples: Sequence[Sample], model: Adapted, description: str) -> Iterator[Pixels]:

@@ -26,7 +26,7 @@ def quantize(model: Folded, batches: Iterable[Pixels], scheme: Scheme) -> Folded
     statistics, links = calibrate(model, batches), list(model.links())
     for link in links:
         if not link.fixed:
-            factors = even_factors(link, statistics)
+            factors = even_factors(link, statistics, scheme.smoothing)
             rescale(link, factors)
             for module in (*link.sites, *link.consumers):
                 statistics[module] = statistics[module].scaled(1 / factors)

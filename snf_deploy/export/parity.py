@@ -19,6 +19,9 @@ FP32_TOLERANCE = 1e-3
 MIN_AGREEMENT = {"fp32": 1.0, "fp16": 0.99, "bf16": 0.99, "int8": 0.95}
 # Below fp32, two logits are a near tie if they are closer than this share of an image's typical logit range.
 NEAR_TIE = 0.05
+# Rounding can tip a near tie between two merges of tokens. In fp32 that may excuse this share of the images.
+TIPPED_MERGES = 0.1
+NO_BUDGET = 100.0
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,30 @@ class Reference:
     files: Sequence[Path]
     logits: Logits
     truth: NDArray[np.int64] | None
+    # If the model was optimized, what the original says of these images, none of which either was trained on.
+    original: Logits | None = None
+    merges_tokens: bool = False
+
+    def error(self, logits: Logits, precision: str) -> float:
+        """The largest error of any logit, in the images that are not excused."""
+        errors = np.sort(np.abs(logits - self.logits).max(1))
+        excusing = self.merges_tokens and precision == "fp32" and np.isfinite(errors[-1])
+        return float(errors[-1 - excusing * min(math.ceil(TIPPED_MERGES * len(errors)), len(errors) - 1)])
 
 
 def check_parity(classifier: Classifier, reference: Reference, max_drop: float) -> Verification:
     logits = engine_logits(classifier, reference.files)
     precision, expected = classifier.precision, reference.logits
-    error = float(np.abs(logits - expected).max())
-    tie = 2 * FP32_TOLERANCE if precision == "fp32" else NEAR_TIE * float(np.median(np.ptp(expected, axis=1)))
+    error, exact = reference.error(logits, precision), precision == "fp32" and not reference.merges_tokens
+    tie = 2 * FP32_TOLERANCE if exact else NEAR_TIE * float(np.median(np.ptp(expected, axis=1)))
     chosen = np.take_along_axis(expected, logits.argmax(1)[:, None], 1)[:, 0]
     agreement = float((expected.max(1) - chosen <= tie).mean())
     drop = None
-    if precision != "fp32":
+    if precision != "fp32" or reference.original is not None:
         assert reference.truth is not None
-        drop = _drop(expected.argmax(1) == reference.truth, logits.argmax(1) == reference.truth, max_drop)
-    verdict, reason = judge(precision, error, agreement, drop)
+        baseline = expected if reference.original is None else reference.original
+        drop = _drop(baseline.argmax(1) == reference.truth, logits.argmax(1) == reference.truth, max_drop)
+    verdict, reason = judge(precision, error, agreement, drop, optimized=reference.original is not None)
     return Verification(
         verdict=verdict,  # type: ignore[arg-type]
         reason=reason,
@@ -56,19 +69,23 @@ def check_parity(classifier: Classifier, reference: Reference, max_drop: float) 
     )
 
 
-def judge(precision: str, error: float, agreement: float, drop: Drop | None) -> tuple[str, str]:
+def judge(
+    precision: str, error: float, agreement: float, drop: Drop | None, optimized: bool = False
+) -> tuple[str, str]:
     if not math.isfinite(error):
         return "failed", "an output is not finite"
-    if drop is None and error > FP32_TOLERANCE:
+    if precision == "fp32" and error > FP32_TOLERANCE:
         return "failed", f"a logit is off by {error:.2g}, and {FP32_TOLERANCE} is allowed"
     if agreement < (needed := MIN_AGREEMENT[precision]):
         return "failed", f"only {agreement:.1%} of labels agree with the model's, and {needed:.0%} must"
     if drop is None:
         return "proved", f"every label agrees with the model's, and logits are within {error:.1g}"
     low, high = drop.interval
+    model = "original model" if optimized else "model"
     finding = (
-        f"accuracy is {drop.engine_accuracy:.1%} against the model's {drop.model_accuracy:.1%}, a drop of "
-        f"{drop.points:.1f} points (95% interval {low:.1f} to {high:.1f}) with {drop.budget:g} allowed"
+        f"accuracy is {drop.engine_accuracy:.1%} against the {model}'s {drop.model_accuracy:.1%}, a drop of "
+        f"{drop.points:.1f} points (95% interval {low:.1f} to {high:.1f}) "
+        + (f"with {drop.budget:g} allowed" if drop.budget < NO_BUDGET else "with no budget set")
     )
     if drop.points > drop.budget and low > 0:
         return "failed", finding

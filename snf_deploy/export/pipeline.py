@@ -2,16 +2,13 @@
 
 import math
 import os
-import statistics
 import tempfile
-from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
-from snf_deploy.export.candidate import Job, build_candidate, build_for_timing
+from snf_deploy.export.candidate import Job, build, build_for_timing, certify
 from snf_deploy.export.evidence import References, gather
 from snf_deploy.export.parity import check_parity
 from snf_deploy.export.targets import TARGETS
@@ -22,7 +19,7 @@ from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle, check_replaceable, open_bundle
 from snf_deploy.runtime.manifest import Verification
-from snf_deploy.runtime.timing import time_in_turns
+from snf_deploy.runtime.timing import latencies
 from snf_deploy.staging import staged
 
 PathLike = str | os.PathLike[str]
@@ -38,7 +35,7 @@ def export(
     *,
     precision: str = "auto",
     data: PathLike | None = None,
-    max_drop: float = DEFAULT_MAX_DROP,
+    max_drop: float | None = None,
     max_batch: int = 16,
     weights: PathLike | None = None,
     device: str = "auto",
@@ -48,16 +45,13 @@ def export(
 ) -> Bundle:
     """Write a bundle that has passed the parity gate. By default `run.pt` gives `run.<target>` beside it.
 
+    `max_drop` is 1 point, or the budget that the checkpoint was optimized for.
     With `compare_speed`, an INT8 engine is timed against a float one, and a warning says if it is slower.
     """
-    if target not in TARGETS:
-        raise InputError(f"There is no target named {target}. Use {', '.join(TARGETS)}.")
-    if precision not in (precisions := ("auto", *TARGETS[target].precisions)):
-        raise InputError(f"The {target} target has no precision {precision}. Use {', '.join(precisions)}.")
-    if max_batch < 1:
-        raise InputError(f"--max-batch is {max_batch}. Use 1 or more.")
-    _check_budget(max_drop)
+    check_request(target, precision, max_batch, max_drop)
     loaded = load_checkpoint(checkpoint)
+    if max_drop is None:
+        max_drop = DEFAULT_MAX_DROP if loaded.optimization is None else loaded.optimization.max_drop
     plan = TARGETS[target].plan(device, precision)
     out = loaded.path.with_suffix(f".{target}") if out is None else Path(out)
 
@@ -65,12 +59,11 @@ def export(
         staged(out, overwrite, check_replaceable) as folder,
         tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
     ):
-        evidence = gather(loaded, _path(data))
+        evidence = gather(loaded, optional_path(data))
         if precision != "auto":
             evidence.require(precision)
-        model = _eager_model(loaded, weights, device, threads)
-        references = References(model, loaded.metadata.labels)
-        job = Job(loaded, model, evidence, references, target, plan, max_batch, max_drop, threads)
+        references = References(loaded, original_model(loaded, weights, device, threads), evidence)
+        job = Job(loaded, evidence, references, target, plan, max_batch, max_drop, threads)
         choices = (precision,) if precision != "auto" else plan.floats if evidence.unseen else ("fp32",)
         chosen = _fastest_passing(job, choices, Path(scratch))
         if precision == "int8" and plan.engine_runs and compare_speed:
@@ -81,12 +74,23 @@ def export(
     return open_bundle(out)
 
 
+def check_request(target: str, precision: str, max_batch: int, max_drop: float | None) -> None:
+    if target not in TARGETS:
+        raise InputError(f"There is no target named {target}. Use {', '.join(TARGETS)}.")
+    if precision not in (precisions := ("auto", *TARGETS[target].precisions)):
+        raise InputError(f"The {target} target has no precision {precision}. Use {', '.join(precisions)}.")
+    if max_batch < 1:
+        raise InputError(f"--max-batch is {max_batch}. Use 1 or more.")
+    if max_drop is not None:
+        _check_budget(max_drop)
+
+
 def _fastest_passing(job: Job, precisions: tuple[str, ...], scratch: Path) -> Classifier:
     passed: dict[str, Classifier] = {}
     for precision in precisions:
         last_hope = precision == precisions[-1] and not passed
         try:
-            passed[precision] = build_candidate(job, precision, scratch / precision, diagnose=last_hope)
+            passed[precision] = certify(job, build(job, precision, scratch / precision), diagnose=last_hope)
         except (CheckFailedError, UnavailableError) as error:
             if last_hope:
                 advice = "" if precision == "fp32" else " Try a higher --precision."
@@ -106,10 +110,7 @@ def _compare_with_float(job: Job, quantized: Classifier, scratch: Path) -> None:
 
 
 def _fastest(engines: dict[str, Classifier]) -> str:
-    size = next(iter(engines.values())).preprocessing
-    image = np.zeros((1, size.height, size.width, 3), np.uint8)
-    times = time_in_turns({name: partial(engine.logits, image) for name, engine in engines.items()}, seconds=0.5)
-    medians = {name: statistics.median(calls) for name, calls in times.items()}
+    medians = latencies(engines, seconds=0.5)
     log.info("Per image: %s", ", ".join(f"{name} {ms:.2f} ms" for name, ms in medians.items()))
     return min(medians, key=medians.__getitem__)
 
@@ -135,20 +136,25 @@ def verify(
         raise CheckFailedError(
             f"{bundle} and {checkpoint} have different labels. Pass the checkpoint it was made from."
         )
+    if manifest.reductions != loaded.reductions:
+        raise CheckFailedError(
+            f"{bundle} and {checkpoint} have different reductions. An optimized bundle is verified against the "
+            "checkpoint that `snf optimize` wrote beside it, which also holds the original model."
+        )
     classifier = Classifier(bundle, device, threads, recheck=True)
-    evidence = gather(loaded, _path(data))
+    evidence = gather(loaded, optional_path(data))
     evidence.require(manifest.precision)
-    references = References(_eager_model(loaded, weights, device, threads), classifier.labels)
-    if judged := evidence.for_judging(manifest.precision):
-        reference = references.on_samples(judged)
-    else:
-        reference = references.on_generated([Path(bundle, name) for name in manifest.tasks[0].self_test.images])
+    references = References(loaded, original_model(loaded, weights, device, threads), evidence)
+    generated = [Path(bundle, name) for name in manifest.tasks[0].self_test.images]
+    reference = references.for_precision(manifest.precision) or references.on_generated(generated)
     return check_parity(classifier, reference, max_drop)
 
 
-def _eager_model(checkpoint: Checkpoint, weights: PathLike | None, device: str, threads: int | None) -> Adapted:
+def original_model(checkpoint: Checkpoint, weights: PathLike | None, device: str, threads: int | None) -> Adapted:
     """On the engine's device, unless this torch has no CUDA."""
-    return checkpoint.model(_path(weights)).to(select_device(device if torch.cuda.is_available() else "cpu", threads))
+    return checkpoint.original(optional_path(weights)).to(
+        select_device(device if torch.cuda.is_available() else "cpu", threads)
+    )
 
 
 def _check_budget(max_drop: float) -> None:
@@ -156,5 +162,5 @@ def _check_budget(max_drop: float) -> None:
         raise InputError(f"--max-drop is {max_drop}. Give the points of accuracy that may be lost: 0 or more.")
 
 
-def _path(path: PathLike | None) -> Path | None:
+def optional_path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path)

@@ -14,6 +14,7 @@ class Scheme:
     integer_bias: bool = False
     linear_as_convolution: bool = False
     attention_node: bool = False
+    smoothing: float = 0.5  # The share of an activation's unevenness that moves into the weights.
 
     def grid(self, low: Tensor, high: Tensor) -> tuple[Tensor, Tensor]:
         """The scale and zero point that cover an activation from `low` ≤ 0 to `high` > 0."""

@@ -15,6 +15,8 @@ _CELLS = 2, 4, 7, 12, 20, 32
 _MARGIN = 2.5
 # The least error to expect, as a share of the logits' range. A stand-in computes more exactly than the engine.
 _NOISE = {"fp16": 0.02, "bf16": 0.05, "int8": 0.05}
+# At any precision, another device may merge other tokens.
+_MERGING_NOISE = 0.1
 # The most to allow, likewise, so that a collapsed engine cannot pass.
 _LOOSEST = 0.25
 
@@ -31,10 +33,11 @@ def write_images(folder: Path, preprocessing: Preprocessing) -> list[Path]:
 
 
 def settle(precision: str, generated: Reference, engine_logits: Logits) -> SelfTest:
-    """In fp32 the eager model's logits are expected. Otherwise those of the engine that passed the gate are."""
+    """An exact engine must give the eager model's logits. Any other must give those with which it passed the gate."""
     expected, tolerance = generated.logits, FP32_TOLERANCE
-    if precision != "fp32":
+    if precision != "fp32" or generated.merges_tokens:
         error, spread = np.abs(engine_logits - expected).max(), np.ptp(engine_logits, axis=1).max()
         expected = engine_logits
-        tolerance = float(np.clip(_MARGIN * error, _NOISE[precision] * spread, _LOOSEST * spread))
+        noise = _MERGING_NOISE if generated.merges_tokens else _NOISE[precision]
+        tolerance = float(np.clip(_MARGIN * error, noise * spread, _LOOSEST * spread))
     return SelfTest(tuple(file.name for file in generated.files), tuple(map(tuple, expected.tolist())), tolerance)

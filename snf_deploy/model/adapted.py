@@ -1,5 +1,7 @@
 """The eager SNF model: the reference that every engine is checked against."""
 
+import copy
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -40,6 +42,12 @@ class Adapted(nn.Module):
     def trainable(self) -> nn.Module:
         """The flows and the head, whose state is all that a checkpoint holds of the model."""
         return nn.ModuleDict({"flows": nn.ModuleList(self.flows), "head": self.head})
+
+    def clone(self) -> "Adapted":
+        """A model with flows and a head of its own, around the same backbone weights."""
+        own = set(self.trainable().parameters())
+        shared = {id(tensor): tensor for tensor in self.parameters() if tensor not in own}
+        return copy.deepcopy(self, shared | {id(self.family): self.family})
 
     def train(self, mode: bool = True) -> "Adapted":
         """The backbone never leaves evaluation mode, so BatchNorm statistics stay frozen."""

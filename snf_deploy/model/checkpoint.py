@@ -2,9 +2,9 @@
 
 import os
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import torch
@@ -19,9 +19,11 @@ from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
+from snf_deploy.model.reductions import MergedTokens, Reduction, reduce
 
 FORMAT = "snf-deploy checkpoint"
-FORMAT_VERSION = 1
+# An optimized checkpoint has version 2, which a reader that would pass over its reductions refuses.
+TRAINED, OPTIMIZED = FORMAT_VERSIONS = 1, 2
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,64 @@ class Metadata:
 
 
 @dataclass(frozen=True)
+class Optimization:
+    """How `snf optimize` changed the model."""
+
+    reductions: tuple[Reduction, ...]
+    max_drop: float
+    smoothing: Annotated[float, msgspec.Meta(ge=0, le=1)]  # The INT8 setting that suited it.
+
+    @property
+    def merges_tokens(self) -> bool:
+        return any(isinstance(reduction, MergedTokens) for reduction in self.reductions)
+
+
+@dataclass(frozen=True)
 class Checkpoint:
+    """`state` and `metadata.preprocessing` are those of the original model, even if it was then optimized."""
+
     path: Path
     metadata: Metadata
     state: dict[str, Tensor]
+    optimization: Optimization | None = None
+    # The optimized model's tensors, where they are not what its reductions start from.
+    changed: dict[str, Tensor] = field(default_factory=dict)
+    # The original model's logits for held-out images, by the hash of their files.
+    original_logits: dict[str, Tensor] = field(default_factory=dict)
+
+    @property
+    def format_version(self) -> int:
+        return TRAINED if self.optimization is None else OPTIMIZED
+
+    @property
+    def is_reduced(self) -> bool:
+        """Whether its model is another than the original."""
+        return bool(self.changed or self.reductions)
+
+    @property
+    def reductions(self) -> tuple[str, ...]:
+        """In words."""
+        return () if self.optimization is None else tuple(map(str, self.optimization.reductions))
 
     def locate(self, relative: str) -> Path:
         return Path(os.path.normpath(self.path.resolve().parent / relative))
 
     def model(self, weights: Path | None = None) -> Adapted:
+        """The model that this checkpoint exports."""
+        return self.optimized(self.original(weights))
+
+    def optimized(self, original: Adapted) -> Adapted:
+        if self.optimization is None:
+            return original
+        try:
+            model = reduce(original, self.optimization.reductions)
+            # Assigning leaves the weights that it shares with the original alone.
+            model.load_state_dict(model.state_dict() | self.changed, assign=True)
+        except (RuntimeError, LookupError, AttributeError) as error:
+            raise InputError(f"{self.path} is damaged: its reductions do not fit. Optimize it again.") from error
+        return model.to(original.mean)
+
+    def original(self, weights: Path | None = None) -> Adapted:
         """Rebuild the trained model on the same backbone weights that it was trained on."""
         metadata, name = self.metadata, self.metadata.recipe.backbone
         if weights is None and metadata.weights is not None:
@@ -83,7 +134,7 @@ class Checkpoint:
         roles = [image.role for image in metadata.images]
         return {
             "kind": "checkpoint",
-            "format_version": FORMAT_VERSION,
+            "format_version": self.format_version,
             "backbone": metadata.recipe.backbone,
             "backbone_sha256": metadata.backbone_sha256,
             "flow_layers": metadata.recipe.flow_layers,
@@ -96,7 +147,21 @@ class Checkpoint:
             "validation": metadata.validation,
             "data": [str(self.locate(folder)) for folder in metadata.data],
             "recipe": metadata.recipe,
+            **({} if self.optimization is None else self._describe(self.optimization)),
         }
+
+    def _describe(self, optimization: Optimization) -> dict[str, Any]:
+        return {"reductions": self.reductions, "max_drop": optimization.max_drop, "moved_weights": self.moved_weights}
+
+    @property
+    def moved_weights(self) -> int:
+        """How many of the backbone's own weights the optimized model has changed."""
+        return sum(t.numel() for key, t in self.changed.items() if not key.startswith("head.") and "flow." not in key)
+
+
+def changed_tensors(original: Adapted, reductions: tuple[Reduction, ...], model: Adapted) -> dict[str, Tensor]:
+    start = reduce(original, reductions).state_dict()
+    return {key: tensor.cpu() for key, tensor in model.state_dict().items() if not torch.equal(tensor, start[key])}
 
 
 def relative_location(target: Path, checkpoint: Path) -> str:
@@ -111,10 +176,13 @@ def relative_location(target: Path, checkpoint: Path) -> str:
 def save_checkpoint(checkpoint: Checkpoint, file: Path) -> None:
     content = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": checkpoint.format_version,
         "metadata": msgspec.to_builtins(checkpoint.metadata),
         "state": checkpoint.state,
     }
+    if checkpoint.optimization is not None:
+        content["optimization"] = msgspec.to_builtins(checkpoint.optimization)
+        content |= {"changed": checkpoint.changed, "original_logits": checkpoint.original_logits}
     with file.open("wb") as stream:
         torch.save(content, stream)
 
@@ -139,12 +207,16 @@ def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
         raise foreign from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise foreign
-    if content.get("format_version") != FORMAT_VERSION:
+    if content.get("format_version") not in FORMAT_VERSIONS:
         raise InputError(
             f"{path} has format version {content.get('format_version')}, and this snf-deploy reads "
-            f"version {FORMAT_VERSION}. Upgrade snf-deploy."
+            f"versions up to {FORMAT_VERSIONS[-1]}. Upgrade snf-deploy."
         )
     try:
-        return Checkpoint(path, msgspec.convert(content["metadata"], Metadata), content["state"])
+        trained = path, msgspec.convert(content["metadata"], Metadata), content["state"]
+        if content["format_version"] == TRAINED:
+            return Checkpoint(*trained)
+        optimization = msgspec.convert(content["optimization"], Optimization)
+        return Checkpoint(*trained, optimization, content["changed"], content["original_logits"])
     except (KeyError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is damaged ({error}). Copy or train it again.") from error

@@ -1,5 +1,7 @@
 """Choosing torch's device and numerical mode."""
 
+import ctypes
+import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,3 +52,18 @@ def strict_fp32() -> Iterator[None]:
     finally:
         for backend, allowed in zip(backends, before, strict=True):
             backend.allow_tf32 = allowed
+
+
+@contextmanager
+def fastest_precision(device: torch.device) -> Iterator[None]:
+    """bf16 has the range of fp32, so it needs no loss scaling and cannot overflow where fp32 would not."""
+    with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
+        yield
+
+
+def reuse_freed_memory() -> None:
+    """glibc hands large blocks back to the kernel, so that every step would fault its activations in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
+        if mallopt(mmap_threshold, 2**31 - 1):  # Older versions refuse so large a threshold.
+            mallopt(trim_threshold, 2**31 - 1)

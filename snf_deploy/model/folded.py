@@ -7,6 +7,16 @@ from typing import Literal
 from torch import Tensor, nn
 
 Weighted = nn.Linear | nn.Conv2d
+# What passes between blocks. Merged tokens travel with their sizes: how many patches each stands for.
+Stream = Tensor | tuple[Tensor, Tensor]
+
+
+def unpack(stream: Stream) -> tuple[Tensor, Tensor | None]:
+    return stream if isinstance(stream, tuple) else (stream, None)
+
+
+def pack(tokens: Tensor, sizes: Tensor | None) -> Stream:
+    return tokens if sizes is None else (tokens, sizes)
 
 
 @dataclass(frozen=True)

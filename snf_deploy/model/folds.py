@@ -17,7 +17,9 @@ def bias_of(layer: nn.Linear | nn.Conv2d | nn.LayerNorm) -> Tensor:
 
 
 def linear(weight: Tensor, bias: Tensor | None) -> nn.Linear:
-    return _with_weights(nn.Linear(weight.shape[1], weight.shape[0], device="meta"), weight, bias)
+    layer = _with_weights(nn.Linear(1, 1, device="meta"), weight, bias)
+    layer.out_features, layer.in_features = weight.shape
+    return layer
 
 
 def _with_weights(layer: L, weight: Tensor, bias: Tensor | None) -> L:

@@ -73,3 +73,4 @@ class Manifest:
     tasks: Annotated[tuple[Task, ...], Meta(min_length=1, max_length=1)]
     files: dict[FileName, str]  # SHA-256 of everything in the bundle but the manifest.
     verification: Verification | None
+    reductions: tuple[str, ...] = ()  # What `snf optimize` did to the model, in words.

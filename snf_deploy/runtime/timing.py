@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from snf_deploy.data.images import Pixels
 from snf_deploy.runtime.classifier import Classifier
 
 K = TypeVar("K")
@@ -36,10 +38,20 @@ def time_in_turns(calls: Mapping[K, Callable[[], object]], seconds: float, round
     return times
 
 
+def latencies(classifiers: Mapping[K, Classifier], seconds: float) -> dict[K, float]:
+    """The median milliseconds of `predict` for each, taking turns."""
+    calls = {name: partial(classifier.predict, _noise(classifier, 1)[0]) for name, classifier in classifiers.items()}
+    return {name: float(np.median(times)) for name, times in time_in_turns(calls, seconds).items()}
+
+
+def _noise(classifier: Classifier, batch: int) -> Pixels:
+    shape = batch, classifier.preprocessing.height, classifier.preprocessing.width, 3
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+
+
 def bench(classifier: Classifier, batch: int = 1, seconds: float = 3.0) -> Timing:
     """Time `predict`, or `predict_batch`, on arrays of the engine's size."""
-    shape = batch, classifier.preprocessing.height, classifier.preprocessing.width, 3
-    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    pixels = _noise(classifier, batch)
 
     def call() -> object:
         return classifier.predict(pixels[0]) if batch == 1 else classifier.predict_batch(pixels)

@@ -1,17 +1,13 @@
 """The training loop."""
 
-import ctypes
 import math
-import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
 
 from snf_deploy.errors import CheckFailedError
 from snf_deploy.model.adapted import Adapted
-from snf_deploy.model.device import has_fast_bf16
+from snf_deploy.model.device import fastest_precision, has_fast_bf16, reuse_freed_memory
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.progress import log, track
 from snf_deploy.train.augment import augment
@@ -25,7 +21,7 @@ _MAX_GRADIENT_NORM = 1.0
 def fit(model: Adapted, images: ImageSet, chosen: Tensor, targets: Tensor, recipe: Recipe) -> None:
     """Train `model` in place on the images at the indices `chosen`. `targets` covers all of `images`."""
     device = model.mean.device
-    _reuse_freed_memory()
+    reuse_freed_memory()
     generator = torch.Generator().manual_seed(recipe.seed)
     log.info("Training on %d images, on %s in %s", len(chosen), device, "bf16" if has_fast_bf16(device) else "fp32")
     _start_head(model, images, chosen, targets, recipe, generator)
@@ -41,7 +37,7 @@ def fit(model: Adapted, images: ImageSet, chosen: Tensor, targets: Tensor, recip
     optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
     per_epoch = math.ceil(len(chosen) / recipe.batch_size)
     steps = recipe.epochs * per_epoch
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate(step, steps, recipe.warmup))
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: scheduled_rate(step, steps, recipe.warmup))
     order = [
         batch
         for _ in range(recipe.epochs)
@@ -53,7 +49,7 @@ def fit(model: Adapted, images: ImageSet, chosen: Tensor, targets: Tensor, recip
     batches = track(zip(order, images.batches(order, device), strict=True), "Training", steps)
     for step, (indices, pixels) in enumerate(batches, 1):
         pixels = augment(pixels, recipe, generator)
-        with _fastest_precision(device):
+        with fastest_precision(device):
             features = model.features(pixels)
         truth = targets[indices].to(device, non_blocking=True)
         loss = nn.functional.cross_entropy(model.head(features.float()), truth, label_smoothing=recipe.label_smoothing)
@@ -89,29 +85,14 @@ def _start_head(
         share = max(_PROBE_IMAGES // model.head.out_features, 2)
         chosen = torch.cat([shuffled[targets[shuffled] == label][:share] for label in range(model.head.out_features)])
     order = chosen.split(recipe.batch_size)
-    with torch.no_grad(), _fastest_precision(device):
+    with torch.no_grad(), fastest_precision(device):
         features = torch.cat([model.features(x) for x in track(images.batches(order, device), "Probing", len(order))])
     if not features.isfinite().all():
         raise CheckFailedError(f"{recipe.backbone} gives features that are not finite. Check its weights.")
     model.head.load_state_dict(fit_probe(features, targets[chosen], recipe.probe_strength))
 
 
-def _rate(step: int, steps: int, warmup: float) -> float:
+def scheduled_rate(step: int, steps: int, warmup: float) -> float:
     """A linear rise, then a cosine decay."""
     rise = int(warmup * steps)
     return (step + 1) / (rise + 1) if step < rise else (1 + math.cos(math.pi * (step - rise) / (steps - rise))) / 2
-
-
-@contextmanager
-def _fastest_precision(device: torch.device) -> Iterator[None]:
-    """bf16 has the range of fp32, so it needs no loss scaling and cannot overflow where fp32 would not."""
-    with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
-        yield
-
-
-def _reuse_freed_memory() -> None:
-    """glibc hands large blocks back to the kernel, so that every step would fault its activations in anew."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt, trim_threshold, mmap_threshold = ctypes.CDLL(None).mallopt, -1, -3
-        if mallopt(mmap_threshold, 2**31 - 1):  # Older versions refuse so large a threshold.
-            mallopt(trim_threshold, 2**31 - 1)

@@ -23,7 +23,7 @@ def plan(device: str, precision: str) -> Plan:
     scheme = replace(SCHEME, attention_node=tuple(map(int, version.split(".")[:2])) >= (1, 24))
     if gpu is None:  # On the CPU, fp16 is computed in fp32 between casts.
         return Plan("cpu", True, ("fp32",), scheme, built_with)
-    return Plan(f"cuda:{gpu}", True, ("fp16", "fp32"), scheme, built_with)
+    return Plan(f"cuda:{gpu}", True, ("fp16", "fp32"), scheme, built_with, runs_int8=False)
 
 
 def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:

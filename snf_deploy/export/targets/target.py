@@ -22,6 +22,7 @@ class Plan:
     floats: tuple[str, ...]  # The precisions that `auto` tries, the likely fastest first.
     scheme: Scheme
     built_with: str
+    runs_int8: bool = True
 
 
 @dataclass(frozen=True)

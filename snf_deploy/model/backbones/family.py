@@ -7,9 +7,21 @@ from typing import Any, TypeVar
 
 from torch import Tensor, nn
 
-from snf_deploy.model.folded import Folded, Normalization
+from snf_deploy.model.folded import Folded, Normalization, Weighted
 
 M = TypeVar("M", bound=nn.Module)
+
+
+@dataclass(frozen=True, eq=False)
+class Width:
+    """Channels inside a branch that can be removed in groups: an attention head's, or one at a time."""
+
+    producers: list[nn.Module]  # Each holds these channels, once or several times over, along its first axis.
+    consumer: Weighted  # The only layer that reads them.
+    group: int = 1
+    skippable: bool = False  # Whether the branch works with none of them.
+    # Tells the branch which groups are left.
+    narrow: Callable[[Tensor], None] = lambda kept: None
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,17 @@ class Family:
     adapt: Callable[[Any, int], nn.Module]
     # That model, the head and the input statistics → an equal model for export.
     fold: Callable[[Any, nn.Linear, Normalization], Folded]
+    # The next five serve the reductions, and work in place on a model with flows.
+    # What can be pruned, under names that last when blocks are cut off.
+    widths: Callable[[Any], dict[str, Width]]
+    # Keeps so many blocks and pools their output. Returns the number of features.
+    truncate: Callable[[Any, int], int]
+    # A block's output → the features that the model would give if it ended there.
+    pool: Callable[[Any, Tensor], Tensor]
+    # The side of its input must be a multiple of this.
+    size_step: Callable[[Any], int]
+    # Makes it take another height and width.
+    resize: Callable[[Any, tuple[int, int]], None]
     # timm's translation of other projects' weight files.
     convert_weights: Callable[[dict[str, Tensor], Any], dict[str, Tensor]] = lambda state, _: state
 

@@ -7,13 +7,14 @@ convolution absorbs μ and 1/s. A projection absorbs σ, μ and s, and resets s 
 
 import copy
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import torch
 from timm.models import resnet
 from torch import Tensor, nn
 
-from snf_deploy.model.backbones.family import Family, copy_sharing_weights, foreign_part
+from snf_deploy.model.backbones.family import Family, Width, copy_sharing_weights, foreign_part
 from snf_deploy.model.flow import Flow
 from snf_deploy.model.folded import Block, Folded, Link, Normalization, Role, Site
 from snf_deploy.model.folds import Shortcut, absorb_batch_norm, absorb_input, absorb_output, fold_flow
@@ -49,6 +50,30 @@ def adapt(model: Any, flow_layers: int) -> nn.Module:
     for stage in _STAGES:
         setattr(adapted, stage, nn.Sequential(*(AdaptedBlock(b, flow_layers) for b in getattr(adapted, stage))))
     return adapted
+
+
+def _blocks(model: Any) -> list[AdaptedBlock]:
+    return [block for stage in _STAGES for block in getattr(model, stage)]
+
+
+def widths(model: Any) -> dict[str, Width]:
+    """The channels between two ungrouped convolutions of a branch, if all between them works on each alone."""
+    found = {}
+    for index, block in enumerate(_blocks(model)):
+        layers: list[Any] = list(block.branch)
+        convolutions = [at for at, layer in enumerate(layers) if type(layer) is nn.Conv2d]
+        for number, (start, end) in enumerate(pairwise(convolutions), 1):
+            between = [layer for layer in layers[start + 1 : end] if layer.state_dict() or list(layer.buffers())]
+            if layers[start].groups == layers[end].groups == 1 and not foreign_part(between, nn.BatchNorm2d):
+                found[f"{index}.conv{number}"] = Width([layers[start], *between], layers[end])
+    return found
+
+
+def truncate(model: Any, blocks: int) -> int:
+    kept = _blocks(model)[:blocks]
+    for stage in _STAGES:
+        setattr(model, stage, nn.Sequential(*(block for block in getattr(model, stage) if block in kept)))
+    return [layer for layer in kept[-1].branch if type(layer) is nn.Conv2d][-1].out_channels
 
 
 def _flatten(layers: Iterable[nn.Module]) -> Iterator[nn.Module]:
@@ -196,7 +221,7 @@ class FoldedResNet(Folded):
 
 
 def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
-    blocks = [block for stage in _STAGES for block in getattr(model, stage)]
+    blocks = _blocks(model)
     layers: list[nn.Module] = [Stem(model, normalization)]
     scale = torch.ones_like(blocks[0].flow.shift)
     for block in blocks:
@@ -205,4 +230,15 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
     return FoldedResNet([*layers, copy.deepcopy(model.global_pool), absorb_input(head, scale)])
 
 
-FAMILY = Family("ResNet", resnet.ResNet, obstacle, adapt, fold)
+FAMILY = Family(
+    "ResNet",
+    resnet.ResNet,
+    obstacle,
+    adapt,
+    fold,
+    widths,
+    truncate,
+    pool=lambda model, x: model.global_pool(x),
+    size_step=lambda _: 32,
+    resize=lambda *_: None,
+)

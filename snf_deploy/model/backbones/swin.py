@@ -12,10 +12,9 @@ import torch
 from timm.models import swin_transformer
 from torch import Tensor, nn
 
-from snf_deploy.model.backbones.family import Family, copy_sharing_weights, foreign_part
+from snf_deploy.model.backbones.family import Family, Width, copy_sharing_weights, foreign_part
 from snf_deploy.model.backbones.transformer import (
     AdaptedBlock,
-    Attention,
     PatchEmbedding,
     Reorder,
     TransformerBlock,
@@ -28,8 +27,8 @@ from snf_deploy.model.folds import absorb_output
 class AdaptedSwinBlock(AdaptedBlock):
     def forward(self, x: Tensor) -> Tensor:
         block = self.block
-        x = self.attention_flow(x) + block._attn(block.norm1(x))
-        return self.mlp_flow(x) + block.mlp(block.norm2(x))
+        x = self.attention_flow(x) + (block._attn(block.norm1(x)) if self.attends else block.attn.proj.bias)
+        return self.mlp_flow(x) + self.mlp_branch(x)
 
 
 def obstacle(model: Any) -> str | None:
@@ -43,6 +42,43 @@ def adapt(model: Any, flow_layers: int) -> nn.Module:
     for stage in adapted.layers:
         stage.blocks = nn.Sequential(*(AdaptedSwinBlock(block, flow_layers) for block in stage.blocks))
     return adapted
+
+
+def _blocks(model: Any) -> list[AdaptedSwinBlock]:
+    return [block for stage in model.layers for block in stage.blocks]
+
+
+def widths(model: Any) -> dict[str, Width]:
+    return dict(pair for index, block in enumerate(_blocks(model)) for pair in block.widths(str(index)))
+
+
+def truncate(model: Any, blocks: int) -> int:
+    kept = _blocks(model)[:blocks]
+    for stage in model.layers:
+        stage.blocks = nn.Sequential(*(block for block in stage.blocks if block in kept))
+    model.layers = nn.Sequential(*(stage for stage in model.layers if len(stage.blocks)))
+    model.norm = nn.LayerNorm(features := kept[-1].block.dim, elementwise_affine=False)
+    return features
+
+
+def pool(_: Any, x: Tensor) -> Tensor:
+    return nn.functional.layer_norm(x, x.shape[-1:]).mean((1, 2))
+
+
+def size_step(model: Any) -> int:
+    return model.patch_embed.img_size[0] // _blocks(model)[0].block.window_size[0]
+
+
+def resize(model: Any, size: tuple[int, int]) -> None:
+    """The windows shrink with the image, so that none needs padding."""
+    before = model.patch_embed.img_size
+
+    def scaled(sides: tuple[int, int]) -> tuple[int, ...]:
+        return tuple(side * new // old for side, new, old in zip(sides, size, before, strict=True))
+
+    model.patch_embed.set_input_size(img_size=size)
+    for block in (adapted.block for adapted in _blocks(model)):
+        block.set_input_size(scaled(block.input_resolution), scaled(block.window_size))
 
 
 def _grid(resolution: tuple[int, int], device: torch.device) -> Tensor:
@@ -59,10 +95,10 @@ def window_order(block: Any) -> Tensor:
 class SwinBlock(TransformerBlock):
     def __init__(self, adapted: AdaptedSwinBlock) -> None:
         block = adapted.block
-        bias, mask = block.attn._get_rel_pos_bias(), block.attn_mask
-        bias = bias if mask is None else bias + mask[:, None]
-        attention = Attention(block.norm1, block.attn, adapted.folded_projection(), bias)
-        super().__init__(attention, adapted.attention_flow, adapted.folded_mlp(), adapted.mlp_flow)
+        bias = block.attn._get_rel_pos_bias() if adapted.attends else None
+        if bias is not None and block.attn_mask is not None:
+            bias = bias + block.attn_mask[:, None]
+        super().__init__(adapted.folded_attention(bias), adapted)
         self.order = window_order(block)
 
     def view_of(self, eager: Tensor) -> Tensor:
@@ -114,4 +150,16 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
     return Folded([*layers, copy.deepcopy(model.norm), MeanToken(), copy.deepcopy(head)])
 
 
-FAMILY = Family("Swin", swin_transformer.SwinTransformer, obstacle, adapt, fold, swin_transformer.checkpoint_filter_fn)
+FAMILY = Family(
+    "Swin",
+    swin_transformer.SwinTransformer,
+    obstacle,
+    adapt,
+    fold,
+    widths,
+    truncate,
+    pool,
+    size_step,
+    resize,
+    swin_transformer.checkpoint_filter_fn,
+)

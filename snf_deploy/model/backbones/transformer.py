@@ -11,14 +11,20 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from snf_deploy.model.backbones.family import Width
 from snf_deploy.model.flow import Flow
-from snf_deploy.model.folded import Block, Link, Linked, Normalization, Site
+from snf_deploy.model.folded import Block, Link, Linked, Normalization, Site, Stream, pack, unpack
 from snf_deploy.model.folds import absorb_normalization, absorb_output, bias_of, fold_flow, linear
 
 
 def norm_link(norm: nn.Module, site: Site, *consumers: nn.Linear) -> Link:
     """A norm's own scale and bias can rescale what it feeds."""
     return Link([site], list(consumers), list(norm.parameters()))
+
+
+def size_bias(sizes: Tensor | None) -> Tensor | None:
+    """Added to attention's scores, this makes a merged token count as often as the patches in it."""
+    return None if sizes is None else sizes.log()[:, None, None]
 
 
 class PatchEmbedding(nn.Module):
@@ -48,8 +54,10 @@ class Mixing(nn.Module):
         super().__init__()
         self.register_buffer("bias", bias)
 
-    def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, sizes: Tensor | None) -> Tensor:
         scores = query.transpose(1, 2) @ key.permute(0, 2, 3, 1)
+        if sizes is not None:
+            scores = scores + size_bias(sizes)
         if self.bias is not None and len(self.bias) > 1:
             scores = (scores.reshape(-1, *self.bias.shape) + self.bias).reshape(-1, *self.bias.shape[1:])
         elif self.bias is not None:
@@ -79,13 +87,13 @@ class Attention(Linked):
         self.projection = projection
         self.normed, self.mixed = Site(), Site()
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, sizes: Tensor | None) -> Tensor:
         (_, tokens, channels), width = x.shape, self.width
         split = -1, self.window or tokens, self.heads, width // self.heads
         x = self.normed(self.norm(x).flatten(0, 1))
         query, key, value = (layer(x).reshape(split) for layer in (self.query, self.key, self.value))
         query = self.query_norm(query) if self.scale is None else self.query_norm(query) * self.scale
-        mixed = self.mixing(query, self.key_norm(key), value).reshape(-1, width)
+        mixed = self.mixing(query, self.key_norm(key), value, sizes).reshape(-1, width)
         return self.projection(self.mixed(self.output_norm(mixed))).reshape(-1, tokens, channels)
 
     def links(self) -> Iterator[Link]:
@@ -114,6 +122,17 @@ class Mlp(Linked):
         yield Link([self.activated], [self.last])
 
 
+class Skipped(nn.Module):
+    """A branch with no channels left is the bias of its last layer."""
+
+    def __init__(self, last: nn.Linear) -> None:
+        super().__init__()
+        self.bias = nn.Buffer(last.bias.view(1, 1, -1))
+
+    def forward(self, *_: Tensor | None) -> Tensor:
+        return self.bias
+
+
 def fold_branch_end(last: nn.Linear, layer_scale: nn.Module | None, flow: Flow) -> nn.Linear:
     """x → γ⊙last(x) + μ, where γ is the branch's LayerScale and μ the shift of the flow beside it."""
     return absorb_output(last, getattr(layer_scale, "gamma", 1.0), flow.shift)
@@ -122,13 +141,19 @@ def fold_branch_end(last: nn.Linear, layer_scale: nn.Module | None, flow: Flow) 
 class TransformerBlock(Block):
     """σ cannot pass LayerNorm, so each shortcut keeps one Mul."""
 
-    def __init__(self, attention: nn.Module, attention_flow: Flow, mlp: Mlp, mlp_flow: Flow) -> None:
+    def __init__(self, attention: nn.Module, adapted: "AdaptedBlock") -> None:
         super().__init__()
-        self.attention, self.attention_shortcut = attention, fold_flow(attention_flow, attention_flow.scale)
-        self.mlp, self.mlp_shortcut = mlp, fold_flow(mlp_flow, mlp_flow.scale)
+        self.attention, self.mlp, self.merge = attention, adapted.folded_mlp(), copy.deepcopy(adapted.merge)
+        self.attention_shortcut, self.mlp_shortcut = (
+            fold_flow(flow, flow.scale) for flow in (adapted.attention_flow, adapted.mlp_flow)
+        )
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.feed_forward(self.attention(x) + self.attention_shortcut(x))
+    def forward(self, stream: Stream) -> Stream:
+        x, sizes = unpack(stream)
+        x = self.attention(x, sizes) + self.attention_shortcut(x)
+        if self.merge is not None:
+            x, sizes = self.merge(x, sizes)
+        return pack(self.feed_forward(x), sizes)
 
     def feed_forward(self, x: Tensor) -> Tensor:
         return self.mlp(x) + self.mlp_shortcut(x)
@@ -144,13 +169,41 @@ class AdaptedBlock(nn.Module):
         super().__init__()
         self.block = block
         self.attention_flow, self.mlp_flow = (Flow(block.attn.qkv.in_features, flow_layers) for _ in range(2))
+        self.merge: nn.Module | None = None  # Between the two branches: tokens and sizes → fewer of each.
 
-    def folded_projection(self) -> nn.Linear:
-        return fold_branch_end(self.block.attn.proj, getattr(self.block, "ls1", None), self.attention_flow)
+    @property
+    def attends(self) -> bool:
+        return self.block.attn.proj.in_features > 0
 
-    def folded_mlp(self) -> Mlp:
+    def mlp_branch(self, x: Tensor) -> Tensor:
+        mlp = self.block.mlp
+        return mlp(self.block.norm2(x)) if mlp.fc2.in_features else mlp.fc2.bias.clone()
+
+    def folded_attention(self, bias: Tensor | None = None) -> Attention | Skipped:
+        last = fold_branch_end(self.block.attn.proj, getattr(self.block, "ls1", None), self.attention_flow)
+        return Attention(self.block.norm1, self.block.attn, last, bias) if self.attends else Skipped(last)
+
+    def folded_mlp(self) -> Mlp | Skipped:
         last = fold_branch_end(self.block.mlp.fc2, getattr(self.block, "ls2", None), self.mlp_flow)
-        return Mlp(self.block.norm2, self.block.mlp, last)
+        return Mlp(self.block.norm2, self.block.mlp, last) if last.in_features else Skipped(last)
+
+    def widths(self, name: str) -> Iterator[tuple[str, Width]]:
+        """A norm over a branch's inner channels would change with their number, so such a branch stays whole."""
+        attention, mlp = self.block.attn, self.block.mlp
+        if self.attends and isinstance(getattr(attention, "norm", nn.Identity()), nn.Identity):
+            head = attention.proj.in_features // attention.num_heads
+            yield f"{name}.heads", Width([attention.qkv], attention.proj, head, True, self._keep_heads)
+        if mlp.fc2.in_features and isinstance(mlp.norm, nn.Identity):
+            first: list[nn.Module] = [m for m in mlp.children() if isinstance(m, nn.Linear) and m is not mlp.fc2]
+            yield f"{name}.mlp", Width(first, mlp.fc2, skippable=True)
+
+    def _keep_heads(self, kept: Tensor) -> None:
+        attention = self.block.attn
+        attention.num_heads, attention.attn_dim = len(kept), attention.proj.in_features
+        if hasattr(attention, "relative_position_bias_table"):
+            attention.relative_position_bias_table = nn.Parameter(
+                attention.relative_position_bias_table[:, kept], requires_grad=False
+            )
 
 
 class Reorder(nn.Module):

@@ -4,21 +4,51 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+import torch
 from timm import layers
 from timm.models import vision_transformer
 from torch import Tensor, nn
 
-from snf_deploy.model.backbones.family import Family, copy_sharing_weights, foreign_part
-from snf_deploy.model.backbones.transformer import AdaptedBlock, Attention, PatchEmbedding, TransformerBlock
-from snf_deploy.model.folded import Folded, Link, Linked, Normalization, Site
+from snf_deploy.model.backbones.family import Family, Width, copy_sharing_weights, foreign_part
+from snf_deploy.model.backbones.transformer import AdaptedBlock, Attention, PatchEmbedding, TransformerBlock, size_bias
+from snf_deploy.model.folded import Folded, Link, Linked, Normalization, Site, Stream, pack, unpack
 from snf_deploy.model.folds import absorb_output
 
 
 class AdaptedVitBlock(AdaptedBlock):
-    def forward(self, x: Tensor) -> Tensor:
-        block = self.block
-        x = self.attention_flow(x) + block.ls1(block.attn(block.norm1(x)))
-        return self.mlp_flow(x) + block.ls2(block.mlp(block.norm2(x)))
+    def forward(self, stream: Stream) -> Stream:
+        block, (x, sizes) = self.block, unpack(stream)
+        attended = block.attn(block.norm1(x), size_bias(sizes)) if self.attends else block.attn.proj.bias.clone()
+        x = self.attention_flow(x) + block.ls1(attended)
+        if self.merge is not None:
+            x, sizes = self.merge(x, sizes)
+        return pack(self.mlp_flow(x) + block.ls2(self.mlp_branch(x)), sizes)
+
+
+class Tokens(nn.Module):
+    """Ends the blocks of a model that keeps timm's pooling, which knows nothing of sizes."""
+
+    def forward(self, stream: Stream) -> Tensor:
+        return unpack(stream)[0]
+
+
+class Pooled(nn.Module):
+    """Ends the blocks of a truncated model: the mean patch beside the class token, if there is one."""
+
+    def __init__(self, prefix: int) -> None:
+        super().__init__()
+        self.prefix = prefix
+
+    def forward(self, stream: Stream) -> Tensor:
+        x, sizes = unpack(stream)
+        x = nn.functional.layer_norm(x, x.shape[-1:])
+        patches = x[:, self.prefix :]
+        if sizes is None:
+            mean = patches.mean(1)
+        else:
+            shares = sizes[:, None, self.prefix :]
+            mean = ((shares / shares.sum(2, keepdim=True)) @ patches)[:, 0]
+        return torch.cat([x[:, 0], mean], 1) if self.prefix else mean
 
 
 def obstacle(model: Any) -> str | None:
@@ -35,8 +65,24 @@ def obstacle(model: Any) -> str | None:
 
 def adapt(model: Any, flow_layers: int) -> nn.Module:
     adapted = copy_sharing_weights(model)
-    adapted.blocks = nn.Sequential(*(AdaptedVitBlock(block, flow_layers) for block in adapted.blocks))
+    adapted.blocks = nn.Sequential(*(AdaptedVitBlock(block, flow_layers) for block in adapted.blocks), Tokens())
     return adapted
+
+
+def _class_token_block(model: Any) -> AdaptedVitBlock | None:
+    return model.blocks[-2] if model.global_pool == "token" else None
+
+
+def widths(model: Any) -> dict[str, Width]:
+    """A block that computes only the class token has too little work to be worth pruning."""
+    blocks = [block for block in model.blocks[:-1] if block is not _class_token_block(model)]
+    return dict(pair for index, block in enumerate(blocks) for pair in block.widths(str(index)))
+
+
+def truncate(model: Any, blocks: int) -> int:
+    model.blocks = nn.Sequential(*model.blocks[:blocks], Pooled(model.num_prefix_tokens))
+    model.norm, model.fc_norm, model.attn_pool, model.global_pool = nn.Identity(), nn.Identity(), None, ""
+    return model.embed_dim * (2 if model.num_prefix_tokens else 1)
 
 
 class Positions(nn.Module):
@@ -69,11 +115,13 @@ class ClassAttention(Linked):
         self.projection = absorb_output(full.projection, shift=full.projection.weight @ full.value.bias)
         self.first, self.mixed = Site(), Site()
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, sizes: Tensor | None) -> Tensor:
         heads, width, _ = self.key.shape
         x = self.norm(x)
         query = self.query(self.first(x[:, 0])).reshape(-1, heads, width).transpose(0, 1)
         scores = x @ (query @ self.key).permute(1, 2, 0)  # (batch, tokens, heads)
+        if sizes is not None:
+            scores = scores + sizes.log()[..., None]
         pooled = scores.transpose(1, 2).softmax(-1) @ x  # (batch, heads, channels)
         mixed = (pooled.transpose(0, 1) @ self.value).transpose(0, 1).reshape(-1, heads * width)
         return self.projection(self.mixed(mixed))[:, None]
@@ -86,19 +134,22 @@ class ClassAttention(Linked):
 class ClassTokenBlock(TransformerBlock):
     """The last block under a class-token head, where no other token's output is read."""
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.feed_forward(self.attention(x)[:, :1] + self.attention_shortcut(x[:, :1]))
+    def forward(self, stream: Stream) -> Tensor:
+        x, sizes = unpack(stream)
+        return self.feed_forward(self.attention(x, sizes)[:, :1] + self.attention_shortcut(x[:, :1]))
 
     def view_of(self, eager: Tensor) -> Tensor:
         return eager[:, :1]
 
 
 def fold_block(adapted: AdaptedVitBlock, class_token_only: bool) -> TransformerBlock:
-    full = Attention(adapted.block.norm1, adapted.block.attn, adapted.folded_projection())
-    plain = all(isinstance(norm, nn.Identity) for norm in (full.query_norm, full.key_norm, full.output_norm))
-    attention = ClassAttention(full) if class_token_only and plain else full
-    kind = ClassTokenBlock if class_token_only else TransformerBlock
-    return kind(attention, adapted.attention_flow, adapted.folded_mlp(), adapted.mlp_flow)
+    attention: nn.Module = adapted.folded_attention()
+    if not class_token_only:
+        return TransformerBlock(attention, adapted)
+    if isinstance(attention, Attention):
+        norms = attention.query_norm, attention.key_norm, attention.output_norm
+        attention = ClassAttention(attention) if all(isinstance(norm, nn.Identity) for norm in norms) else attention
+    return ClassTokenBlock(attention, adapted)
 
 
 class Pooling(nn.Module):
@@ -114,13 +165,14 @@ class Pooling(nn.Module):
 
 
 def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
-    last = model.blocks[-1] if model.global_pool == "token" else None
+    *blocks, end = model.blocks
     return Folded(
         [
             PatchEmbedding(model.patch_embed, normalization),
             Positions(model),
             copy.deepcopy(model.norm_pre),
-            *(fold_block(block, class_token_only=block is last) for block in model.blocks),
+            *(fold_block(block, class_token_only=block is _class_token_block(model)) for block in blocks),
+            copy.deepcopy(end),
             Pooling(model),
             copy.deepcopy(head),
         ]
@@ -133,5 +185,10 @@ FAMILY = Family(
     obstacle,
     adapt,
     fold,
-    vision_transformer.checkpoint_filter_fn,
+    widths,
+    truncate,
+    pool=lambda model, x: Pooled(model.num_prefix_tokens)(x),
+    size_step=lambda model: max(model.patch_embed.patch_size),
+    resize=lambda model, size: model.set_input_size(img_size=size),
+    convert_weights=vision_transformer.checkpoint_filter_fn,
 )

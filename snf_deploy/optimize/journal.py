@@ -1,0 +1,68 @@
+"""Finished work on disk, so that a search that was interrupted carries on where it stopped."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import torch
+from filelock import FileLock, Timeout
+
+from snf_deploy.errors import InputError
+
+T = TypeVar("T")
+
+_LOCK = "snf-optimize.lock"
+
+
+class Journal:
+    def __init__(self, folder: Path, *context: object) -> None:
+        """An entry is found again only under the same `context`: all that it depends on beside its own key."""
+        self._folder, self._context = folder, context
+
+    def within(self, *context: object) -> "Journal":
+        return Journal(self._folder, *self._context, *context)
+
+    def path(self, kind: str, *key: object) -> Path:
+        digest = hashlib.sha256(msgspec.json.encode((self._context, key))).hexdigest()
+        return self._folder / f"{kind}-{digest[:24]}"
+
+    def remember(self, kind: str, key: object, compute: Callable[[], T]) -> T:
+        """`compute` returns tensors and built-in types."""
+        file = self.path(kind, key)
+        if file.exists():
+            found: Any = torch.load(file, map_location="cpu", weights_only=True)
+            return found
+        value, partial = compute(), file.with_suffix(".partial")
+        with partial.open("wb") as stream:
+            torch.save(value, stream)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+        return value
+
+
+@contextmanager
+def work_folder(folder: Path, keep: bool) -> Iterator[Path]:
+    """Unless it is to be kept, the folder goes when the search succeeds, or fails before it has finished anything."""
+    if not folder.parent.is_dir():
+        raise InputError(f"Cannot work in {folder}: the folder {folder.parent} does not exist. Create it first.")
+    if folder.exists() and (not folder.is_dir() or (any(folder.iterdir()) and not (folder / _LOCK).is_dir())):
+        raise InputError(f"{folder} was not made by `snf optimize`. Pass a new folder with --work.")
+    (folder / _LOCK).mkdir(parents=True, exist_ok=True)
+    lock, finished = FileLock(folder / _LOCK / "lock", timeout=0), False
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another search is using {folder}. Wait for it, or choose another --work.") from None
+    try:
+        yield folder
+        finished = True
+    finally:
+        lock.release()
+        if not keep and (finished or len(list(folder.iterdir())) == 1):
+            shutil.rmtree(folder, ignore_errors=True)

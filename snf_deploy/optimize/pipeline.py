@@ -1,0 +1,220 @@
+"""From a checkpoint to the fastest bundle that stays within a budget."""
+
+import math
+import shutil
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from snf_deploy.data.split import file_hash
+from snf_deploy.errors import CheckFailedError, InputError
+from snf_deploy.export.candidate import Job, certify
+from snf_deploy.export.evidence import References
+from snf_deploy.export.parity import NO_BUDGET
+from snf_deploy.export.pipeline import DEFAULT_MAX_DROP, PathLike, check_request, optional_path, original_model
+from snf_deploy.export.scheme import Scheme
+from snf_deploy.export.targets import TARGETS
+from snf_deploy.model.checkpoint import Checkpoint, Optimization, load_checkpoint, relative_location, save_checkpoint
+from snf_deploy.model.device import explain_memory_errors, reuse_freed_memory
+from snf_deploy.model.pretrained import hash_weights
+from snf_deploy.optimize.clock import Clock
+from snf_deploy.optimize.journal import Journal, work_folder
+from snf_deploy.optimize.material import Images, find_images_for, prepare
+from snf_deploy.optimize.reach import check_reachable
+from snf_deploy.optimize.search import Search
+from snf_deploy.optimize.trials import Trial
+from snf_deploy.progress import log
+from snf_deploy.runtime.bundle import Bundle, check_replaceable, open_bundle
+from snf_deploy.staging import staged
+
+DEFAULT_TIME_LIMIT = 45.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One engine that the search built."""
+
+    description: str
+    precision: str
+    less_work: float  # The whole model's multiplications over this one's.
+    expected_drop: float  # In points, from its divergence on the images that the search chose by.
+    latency_ms: float | None  # None if the device is not here.
+
+
+@dataclass(frozen=True)
+class Result:
+    bundle: Bundle
+    checkpoint: Checkpoint
+    chosen: Finding
+    plain: Finding  # What `snf export` gives.
+    trials: tuple[Finding, ...]
+    refused: tuple[str, ...]  # Why the gate turned down any better trials.
+    ran_out_of_time: bool
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.checkpoint.is_reduced and self.chosen.precision != "int8"
+
+    def describe(self) -> dict[str, Any]:
+        facts = {name: getattr(self, name) for name in ("chosen", "plain", "trials", "refused", "ran_out_of_time")}
+        paths = {"path": str(self.bundle.path), "checkpoint": str(self.checkpoint.path)}
+        return {**paths, **self.bundle.describe(), "moved_weights": self.checkpoint.moved_weights, **facts}
+
+
+@explain_memory_errors("Use --device cpu.")
+def optimize(
+    checkpoint: PathLike,
+    target: str,
+    out: PathLike | None = None,
+    *,
+    max_drop: float | None = None,
+    max_latency: float | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    data: PathLike | None = None,
+    unlabelled: PathLike | None = None,
+    work: PathLike | None = None,
+    max_batch: int = 16,
+    weights: PathLike | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    overwrite: bool = False,
+) -> Result:
+    """Write the fastest bundle that is expected to lose at most `max_drop` points (1), and its checkpoint.
+
+    With `max_latency` in milliseconds, write the most faithful one that is as fast. `time_limit` is in minutes.
+    By default `run.pt` gives `run-fast.<target>` and `run-fast.pt` beside it.
+    """
+    check_request(target, "auto", max_batch, max_drop)
+    for flag, value, unit in (("--max-latency", max_latency, "milliseconds"), ("--time-limit", time_limit, "minutes")):
+        if value is not None and not (math.isfinite(value) and value > 0):
+            raise InputError(f"{flag} is {value:g}. Give a number of {unit} above 0.")
+    if max_drop is None:
+        max_drop = DEFAULT_MAX_DROP if max_latency is None else NO_BUDGET
+    clock, source, plan = Clock(time_limit), load_checkpoint(checkpoint), TARGETS[target].plan(device, "auto")
+    if max_latency is not None and not plan.engine_runs:
+        raise InputError(f"--max-latency needs a device that runs {target} engines, and none is here. Use --max-drop.")
+    out = source.path.with_name(f"{source.path.stem}-fast.{target}") if out is None else Path(out)
+    beside = _checkpoint_beside(out, source)
+
+    with (
+        staged(out, overwrite, check_replaceable) as folder,
+        staged(beside, overwrite, _check_optimized) as file,
+    ):
+        images = find_images_for(source, optional_path(data), optional_path(unlabelled))
+        original = original_model(source, weights, device, threads)
+        start = _starting_point(source, beside, images, max_drop, optional_path(data), optional_path(weights))
+        references = References(start, original, images.evidence)
+        plain = Job(start, images.evidence, references, target, plan, max_batch, max_drop, threads)
+        reuse_freed_memory()
+        with work_folder(Path(work or out.with_name(f"{out.name}.search")), keep=work is not None) as journal:
+            if max_latency is not None:
+                check_reachable(plain, max_latency, folder.parent)
+            result = _search(plain, images, max_latency, Journal(journal, *_identity(plain, images)), clock, folder)
+            save_checkpoint(result.checkpoint, file)
+    return replace(result, bundle=open_bundle(out))
+
+
+def _search(
+    plain: Job, images: Images, max_latency: float | None, journal: Journal, clock: Clock, folder: Path
+) -> Result:
+    material = prepare(plain.checkpoint, plain.model, images, journal, clock)
+    checkpoint = replace(plain.checkpoint, original_logits=material.original_logits)
+    plain = replace(plain, checkpoint=checkpoint, evidence=material.evidence)
+    sizes = len(material.evidence.unseen), len(material.choice), len(material.lessons)
+    search = Search(plain, material, journal.within(sizes), clock)
+    baseline = search.plain_export(plain.plan.floats)
+    if max_latency is None:
+        ranked = search.within_budget(baseline, plain.max_drop)
+    else:
+        ranked = search.within_latency(baseline, max_latency)
+        if (expected := material.yardstick.drop(ranked[0].divergence)) > plain.max_drop:
+            raise CheckFailedError(
+                f"The best engine within {max_latency:g} ms is expected to lose {expected:.1f} points, and "
+                f"{plain.max_drop:g} are allowed. Raise --max-drop or --max-latency. No bundle was written."
+            )
+    chosen, job, refused = _first_to_pass(search, ranked, may_fall_back=max_latency is None)
+    shutil.copytree(chosen.engine.bundle.path, folder)
+
+    costs = search.costs(search.trials)
+
+    def finding(trial: Trial) -> Finding:
+        less_work, drop = (
+            baseline.student.operations / trial.student.operations,
+            material.yardstick.drop(trial.divergence),
+        )
+        return Finding(
+            str(trial.student),
+            trial.engine.precision,
+            less_work,
+            drop,
+            costs[trial] if plain.plan.engine_runs else None,
+        )
+
+    findings = tuple(map(finding, search.trials))
+    return Result(
+        chosen.engine.bundle, job.checkpoint, finding(chosen), finding(baseline), findings, refused, clock.ran_out
+    )
+
+
+def _first_to_pass(search: Search, ranked: list[Trial], may_fall_back: bool) -> tuple[Trial, Job, tuple[str, ...]]:
+    """The held-out images can veto a trial. They never rank them."""
+    refused: list[str] = []
+    ranked = list(ranked)
+    while ranked:
+        trial = ranked.pop(0)
+        job, bundle = search.workshop.job(trial.student, trial.smoothing), trial.engine.bundle
+        task = replace(bundle.manifest.tasks[0], name=job.checkpoint.path.stem)
+        trial.engine.bundle = replace(bundle, manifest=replace(bundle.manifest, tasks=(task,)))
+        try:
+            certify(job, trial.engine, diagnose=False)
+            return trial, job, tuple(refused)
+        except CheckFailedError as error:
+            log.warning("%s", error)
+            refused.append(f"{trial.student}. {error}")
+        if may_fall_back and not ranked and (job.checkpoint.is_reduced or trial.engine.precision != "fp32"):
+            ranked.append(search.plain_export(("fp32",)))
+    raise CheckFailedError(f"{refused[-1]} No bundle was written.")
+
+
+def _checkpoint_beside(out: Path, source: Checkpoint) -> Path:
+    beside = out.with_suffix(".pt") if out.name else out
+    if beside.resolve() in (out.resolve(), source.path.resolve()):
+        raise InputError(f"With --out {out}, the optimized checkpoint would replace {beside}. Choose another name.")
+    return beside
+
+
+def _check_optimized(path: Path) -> None:
+    if load_checkpoint(path).optimization is None:
+        raise InputError("It is a checkpoint that `snf train` wrote.")
+
+
+def _starting_point(
+    source: Checkpoint, path: Path, images: Images, max_drop: float, data: Path | None, weights: Path | None
+) -> Checkpoint:
+    """The original model as a checkpoint at `path`. Any earlier optimization is set aside, so budgets never stack."""
+    before = source.metadata
+    if weights is None and before.weights is not None:
+        weights = source.locate(before.weights)
+    after = replace(
+        before,
+        data=tuple(relative_location(folder, path) for folder in ([data] if data else map(source.locate, before.data))),
+        weights=None if weights is None else relative_location(weights, path),
+        images=images.records,
+    )
+    return Checkpoint(path, after, source.state, Optimization((), max_drop, Scheme.smoothing))
+
+
+def _identity(plain: Job, images: Images) -> list[object]:
+    """All that the original model's answers depend on."""
+    files = [*images.learning, *(sample.path for sample in images.evidence.unseen)]
+    model = plain.model
+    return [
+        metadata.version("snf-deploy"),
+        plain.checkpoint.metadata.recipe,
+        plain.checkpoint.metadata.labels,
+        plain.checkpoint.metadata.backbone_sha256,
+        hash_weights(model.trainable()),
+        len(images.learning),
+        list(map(file_hash, files)),
+    ]

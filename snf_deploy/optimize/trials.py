@@ -1,0 +1,153 @@
+"""The costly steps of a search: repairing a cut, and building its engine. Each is remembered once it is done."""
+
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+import torch
+from torch import Tensor
+
+from snf_deploy.export.candidate import Job, build
+from snf_deploy.export.scheme import Scheme
+from snf_deploy.model.adapted import Adapted
+from snf_deploy.model.checkpoint import changed_tensors
+from snf_deploy.model.reductions import Reduction
+from snf_deploy.optimize.cuts import Cut, Reduced
+from snf_deploy.optimize.journal import Journal
+from snf_deploy.optimize.material import Material
+from snf_deploy.optimize.repair import Moving, repair
+from snf_deploy.optimize.screening import Rating, Screening
+from snf_deploy.optimize.views import Views, features_of
+from snf_deploy.progress import log
+from snf_deploy.runtime import Classifier
+from snf_deploy.runtime.bundle import Bundle
+from snf_deploy.runtime.manifest import Manifest
+
+
+@dataclass(frozen=True, eq=False)
+class Student:
+    """A model that could be exported."""
+
+    history: tuple[Any, ...]  # Its cut and each repair since, which together identify it.
+    operations: float
+    reductions: tuple[Reduction, ...]
+    changed: dict[str, Tensor]
+    divergence: float  # From the original, on the views to choose by.
+
+    def __str__(self) -> str:
+        return "; ".join([", ".join(map(str, self.reductions)) or "the whole model", *self.history[1:]])
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A student's engine, which has not been through the gate."""
+
+    student: Student
+    smoothing: float
+    engine: Classifier
+    divergence: float
+
+    def __str__(self) -> str:
+        return f"{self.student}; {self.engine.precision}"
+
+
+class Workshop:
+    def __init__(self, plain: Job, material: Material, screening: Screening, journal: Journal) -> None:
+        """`plain` would export the original model, as a checkpoint with no reductions."""
+        self._plain, self._material, self._screening, self._journal = plain, material, screening, journal
+        self.whole = Student((Cut(),), screening.whole.operations, (), {}, 0.0)
+        self.build_seconds = 0.0  # The longest so far.
+
+    def job(self, student: Student, smoothing: float = Scheme.smoothing) -> Job:
+        return self._plain.optimized(student.reductions, student.changed, smoothing)
+
+    def is_done(self, history: tuple[object, ...]) -> bool:
+        return self._journal.path("student", history).exists()
+
+    def repaired(self, start: Rating | Student, moving: Moving) -> Student:
+        def make() -> Reduced:
+            reduced = self._screening.build(start.cut) if isinstance(start, Rating) else self._reduced(start)
+            return replace(
+                reduced, model=repair(reduced.model, self._material.lessons, self._material.yardstick, moving)
+            )
+
+        return self._student(self.history(start, moving), start.operations, make)
+
+    @staticmethod
+    def history(start: Rating | Student, moving: Moving) -> Any:
+        return *((start.cut,) if isinstance(start, Rating) else start.history), f"tuned {moving}"
+
+    def against_engine(self, trial: Trial, moving: Moving) -> Student:
+        """Tunes the model towards the logits that its engine's rounding will turn into the original's."""
+
+        def make() -> Reduced:
+            reduced, lessons = self._reduced(trial.student), self._material.lessons
+            rounding = _engine_logits(trial.engine, reduced.model, lessons) - _eager_logits(reduced.model, lessons)
+            lessons = replace(lessons, logits=lessons.logits - rounding)
+            return replace(reduced, model=repair(reduced.model, lessons, self._material.yardstick, moving))
+
+        step = f"tuned {moving} against {trial.engine.precision}"
+        return self._student(
+            (*trial.student.history, step), trial.student.operations, make, self._engine_key(trial.smoothing)
+        )
+
+    def _reduced(self, student: Student) -> Reduced:
+        return Reduced(student.reductions, self.job(student).model)
+
+    def _student(self, history: Any, operations: float, make: Callable[[], Reduced], *context: object) -> Student:
+        def compute() -> dict[str, Any]:
+            reduced, choice = make(), self._material.choice
+            return {
+                "reductions": msgspec.to_builtins(reduced.reductions),
+                "changed": changed_tensors(self._plain.model, reduced.reductions, reduced.model),
+                "divergence": self._divergence(_eager_logits(reduced.model, choice)),
+            }
+
+        saved = self._journal.within(*context).remember("student", history, compute)
+        reductions = msgspec.convert(saved["reductions"], tuple[Reduction, ...])
+        student = Student(history, operations, reductions, saved["changed"], saved["divergence"])
+        log.info("Tried %s: %.2f points", student, self._material.yardstick.drop(student.divergence))
+        return student
+
+    def built(self, student: Student, precision: str, smoothing: float = Scheme.smoothing) -> Trial:
+        journal, plain = self._journal.within(self._engine_key(smoothing)), self._plain
+        folder, engines = journal.path("bundle", student.history, precision), []
+
+        def compute() -> dict[str, Any]:
+            start, job = time.monotonic(), self.job(student, smoothing)
+            shutil.rmtree(folder, ignore_errors=True)  # What an interruption left.
+            engines.append(engine := build(job, precision, folder))
+            divergence = student.divergence
+            if precision != "fp32":
+                divergence = self._divergence(_engine_logits(engine, job.model, self._material.choice))
+            manifest = msgspec.to_builtins(engine.bundle.manifest)
+            return {"manifest": manifest, "divergence": divergence, "seconds": time.monotonic() - start}
+
+        saved = journal.remember("engine", (student.history, precision), compute)
+        self.build_seconds = max(self.build_seconds, saved["seconds"])
+        bundle = Bundle(folder, msgspec.convert(saved["manifest"], Manifest))
+        engine = engines[0] if engines else Classifier.untested(bundle, plain.plan.device, plain.threads)
+        trial = Trial(student, smoothing, engine, saved["divergence"])
+        log.info("Built %s: %.2f points", trial, self._material.yardstick.drop(trial.divergence))
+        return trial
+
+    def _engine_key(self, smoothing: float) -> object:
+        plain = self._plain
+        return plain.target, plain.plan.built_with, plain.plan.device, plain.max_batch, smoothing
+
+    def _divergence(self, logits: Tensor) -> float:
+        divergence = self._material.yardstick.divergence(logits, self._material.choice.logits)
+        return float(divergence.nan_to_num(torch.inf, torch.inf))
+
+
+def _eager_logits(model: Adapted, views: Views) -> Tensor:
+    with torch.no_grad():
+        return model.head(features_of(model, views, "Rating the model")).cpu()
+
+
+def _engine_logits(engine: Classifier, model: Adapted, views: Views) -> Tensor:
+    batches = views.batches(model, f"Rating the {engine.precision} engine")
+    return torch.cat([torch.from_numpy(engine.logits(pixels.cpu().numpy())) for pixels in batches])

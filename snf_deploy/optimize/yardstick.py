@@ -1,0 +1,60 @@
+"""How many points of accuracy a model is expected to lose, from its logits and the original's alone.
+
+Counting changed labels on a few hundred images is too noisy to choose by. The measure is therefore a divergence
+between probabilities so soft that every image adds to it.
+
+If the original's probabilities p are calibrated, and a model only blurs them into q, it loses ¾·|p − q|² of accuracy
+on average. Blurring the original's held-out logits shows how that grows with the divergence for this task.
+A model that differs in ways that also bring it new information loses less than this says.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+_SOFT_CONFIDENCE = 0.75
+_BLURS = torch.logspace(-2, 0.7, 28)
+_BLURRED_ROWS = 4000
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    softness: float  # What logits are multiplied by.
+    divergences: tuple[float, ...]  # Rising.
+    drops: tuple[float, ...]  # In points, at each of them.
+
+    def divergence(self, logits: Tensor, original: Tensor) -> Tensor:
+        return _divergence(self.softness * logits, self.softness * original)
+
+    def drop(self, divergence: float) -> float:
+        return float(np.interp(np.nan_to_num(divergence, nan=np.inf), self.divergences, self.drops, right=100.0))
+
+    def allowed(self, drop: float) -> float:
+        """The divergence at which so many points are lost."""
+        return float(np.interp(drop, self.drops, self.divergences))
+
+
+def fit_yardstick(held_out: Tensor, truth: Tensor) -> Yardstick:
+    """From the original's logits on images that it was not trained on."""
+    logits = held_out / (spread := held_out.std(1).mean().clamp_min(1e-12))
+    scales = torch.logspace(-1.5, 2, 120).tolist()
+    confidence = {scale: float((scale * logits).softmax(1).amax(1).mean()) for scale in scales}
+    soft = min(scales, key=lambda scale: abs(confidence[scale] - _SOFT_CONFIDENCE))
+    # A calibrated model is as sure as it is right. One miss is added, since a few images cannot show perfection.
+    accuracy = float((logits.argmax(1) == truth).sum()) / (len(truth) + 1)
+    calibrated = min(scales, key=lambda scale: abs(confidence[scale] - accuracy))
+
+    rows = logits[torch.arange(max(_BLURRED_ROWS, len(logits))) % len(logits)]
+    noise = torch.randn(rows.shape, generator=torch.Generator().manual_seed(0)) / soft
+    divergences, drops = [0.0], [0.0]
+    for blurred in (rows + blur * noise for blur in _BLURS):
+        moved = (calibrated * blurred).softmax(1) - (calibrated * rows).softmax(1)
+        divergences.append(float(_divergence(soft * blurred, soft * rows)))
+        drops.append(max(75 * float(moved.square().sum(1).mean()), drops[-1] + 1e-9))
+    return Yardstick(soft / float(spread), tuple(divergences), tuple(drops))
+
+
+def _divergence(logits: Tensor, original: Tensor) -> Tensor:
+    return nn.functional.kl_div(logits.log_softmax(1), original.log_softmax(1), reduction="batchmean", log_target=True)
