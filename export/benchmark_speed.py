@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from peers import PEERS, normalised, stock_onnx
+from peers import PEERS, fastest_peer, normalised, pretrained, stock_onnx
 
 from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.images import Preprocessing, load_batches
@@ -70,12 +70,9 @@ def measure(backbone: str, target: str, precision: str, arguments: argparse.Name
     files = [sample.path for sample in read_labelled(data)]
     pixels = next(load_batches(files * 16, Preprocessing(224, 224), max(*arguments.batches, 16)))
     images = normalised(backbone, pixels)
-    graph, rows = stock_onnx(backbone, CLASSES, images, folder), []
+    graph, rows = stock_onnx(partial(pretrained, backbone, CLASSES), images, folder), []
     for batch in arguments.batches:
-        peers = PEERS[target](graph, precision, images, batch)
-        if len(peers) > 1:
-            trial = time_in_turns(peers, 0, rounds=1 if batch > 1 else 8)
-            peers = {(best := min(trial, key=lambda name: min(trial[name]))): peers[best]}
+        peers = fastest_peer(target, graph, precision, images, batch)
         calls = {
             f"J={layers}": partial(model.predict, pixels[0])
             if batch == 1

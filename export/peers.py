@@ -5,13 +5,16 @@ Where a vendor offers several routes, all are returned, and the benchmark keeps 
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import timm
 import torch
 
 import snf_deploy  # noqa: F401  Turns the vendors' telemetry off before they load.
+from snf_deploy.runtime.timing import time_in_turns
 
 Calls = dict[str, Callable[[], object]]
 
@@ -29,9 +32,13 @@ def normalised(backbone: str, pixels: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(((pixels / 255 - config.mean) / config.std).transpose(0, 3, 1, 2), np.float32)
 
 
-def stock_onnx(backbone: str, classes: int, images: np.ndarray, folder: Path) -> Path:
+def pretrained(backbone: str, classes: int) -> torch.nn.Module:
+    return timm.create_model(backbone, pretrained=True, num_classes=classes)
+
+
+def stock_onnx(make_model: Callable[[], torch.nn.Module], images: np.ndarray, folder: Path) -> Path:
     def write(file: Path) -> None:
-        model = timm.create_model(backbone, pretrained=True, num_classes=classes).eval()
+        model = make_model().eval()
         example = (torch.from_numpy(images[:2]),)
         torch.onnx.export(
             model,
@@ -87,27 +94,28 @@ def onnx_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> C
     return {name: lambda s=session: s.run(None, {"x": images[:batch]}) for name, session in sessions.items()}
 
 
-def openvino_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> Calls:
+def stock_openvino(graph: Path, precision: str, calibration: np.ndarray, batch: int, hint: str) -> Any:
     import openvino as ov
 
     def quantize(file: Path) -> None:
         import nncf
 
         kind = None if "resnet" in graph.parent.name else nncf.ModelType.TRANSFORMER
-        # Calibration sets only the values of constants, so a short one gives the same speed.
-        dataset = nncf.Dataset(list(images[:4, None]))
-        quantized = nncf.quantize(ov.convert_model(graph), dataset, subset_size=4, model_type=kind)
+        dataset = nncf.Dataset(list(calibration[:, None]))
+        quantized = nncf.quantize(ov.convert_model(graph), dataset, subset_size=len(calibration), model_type=kind)
         ov.save_model(quantized, file, compress_to_fp16=False)
 
-    def compiled(size: int, hint: str) -> "ov.CompiledModel":
-        model = ov.Core().read_model(cached(graph.with_name("nncf.xml"), quantize) if precision == "int8" else graph)
-        model.reshape([size, *images.shape[1:]])
-        config = {
-            "PERFORMANCE_HINT": hint,
-            "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
-        }
-        return ov.compile_model(model, "CPU", config)
+    model = ov.Core().read_model(cached(graph.with_name("nncf.xml"), quantize) if precision == "int8" else graph)
+    model.reshape([batch, *calibration.shape[1:]])
+    config = {"PERFORMANCE_HINT": hint, "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32"}
+    return ov.compile_model(model, "CPU", config)
 
+
+def openvino_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> Calls:
+    import openvino as ov
+
+    # Calibration sets only the values of constants, so a short one gives the same speed.
+    compiled = partial(stock_openvino, graph, precision, images[:4])
     request = compiled(batch, "LATENCY").create_infer_request()
     calls: Calls = {"one request": lambda: request.infer(images[:batch], share_inputs=True)}
     if batch > 1:
@@ -123,3 +131,12 @@ def openvino_peers(graph: Path, precision: str, images: np.ndarray, batch: int) 
 
 
 PEERS = {"onnx": onnx_peers, "openvino": openvino_peers}
+
+
+def fastest_peer(target: str, graph: Path, precision: str, images: np.ndarray, batch: int) -> Calls:
+    peers = PEERS[target](graph, precision, images, batch)
+    if len(peers) == 1:
+        return peers
+    trial = time_in_turns(peers, 0, rounds=1 if batch > 1 else 8)
+    best = min(trial, key=lambda name: min(trial[name]))
+    return {best: peers[best]}

@@ -41,6 +41,21 @@ def in_new_process(*arguments, setup="", check=""):
     )
 
 
+def test_optimize(snf, checkpoints):
+    arguments = "optimize", "--checkpoint", checkpoints(), "--target", "onnx", "--device", "cpu", "--work", "trials"
+    code, out, err = snf(*arguments, "--out", "fast.onnx")
+    assert code == 0
+    assert out.startswith("Wrote fast.onnx in ")
+    assert "One image takes" in out
+    assert "Screened" in err
+    assert json.loads(snf("inspect", "fast.pt", "--json")[1])["format_version"] == 2
+    assert "belongs to an earlier search" in snf(*arguments, "--out", "fast.other", "--overwrite")[2]
+    result = json.loads(snf(*arguments, "--out", "fast.onnx", "--overwrite", "--json")[1])
+    assert result["chosen"]["latency_ms"] <= result["plain"]["latency_ms"]
+    assert max(trial["less_work"] for trial in result["trials"]) > 1.5
+    assert snf(*arguments, "--max-drop", -1)[0] == 2
+
+
 def test_the_main_job(snf, data):
     Path("recipe.toml").write_text("epochs = 9\nflow_layers = 2")
     arguments = "--data", data, "--backbone", "tiny_vit", "--config", "recipe.toml", "--epochs", 1

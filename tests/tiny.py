@@ -10,6 +10,7 @@ from torch import nn
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.pretrained import Backbone
 from snf_deploy.model.recipe import Recipe
+from snf_deploy.model.reductions import FewerChannels
 from snf_deploy.train.pipeline import train
 
 SIZE = 32
@@ -106,6 +107,16 @@ def adapted(variant, layers, spread=0.0):
             for parameter in flow.parameters():
                 parameter.data.normal_(0, spread)
     return model
+
+
+def every_other_channel(model):
+    widths = model.family.widths(model.backbone).items()
+    return FewerChannels({name: tuple(range(1, w.consumer.weight.shape[1] // w.group, 2)) for name, w in widths})
+
+
+def fewest_channels(model):
+    widths = model.family.widths(model.backbone).items()
+    return FewerChannels({name: () if width.skippable else (0,) for name, width in widths})
 
 
 def pixels(count, seed=0):

@@ -47,7 +47,7 @@ def print_optimized(result: "Result", for_latency: bool) -> None:
     chosen, plain, manifest = result.chosen, result.plain, result.bundle.manifest
     print(f"Wrote {result.bundle.path} in {manifest.precision}, and {result.checkpoint.path}.")
     if result.is_plain:
-        reason = "The whole model is fast enough" if for_latency else "Nothing faster fits the budget"
+        reason = "The whole model is fast enough" if for_latency else "Nothing faster was found within the budget"
         print(f"{reason}, so this is the plain export.")
     else:
         print(f"Model: {chosen.description}. It does {chosen.less_work:.1f}× less work.")

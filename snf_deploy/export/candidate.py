@@ -12,7 +12,7 @@ from snf_deploy.export import fp16, int8, self_test
 from snf_deploy.export.divergence import first_divergence
 from snf_deploy.export.evidence import FP32_IMAGES, Evidence, References, pixels_of
 from snf_deploy.export.graph import to_onnx
-from snf_deploy.export.parity import FP32_TOLERANCE, check_parity
+from snf_deploy.export.parity import DEFAULT_MAX_DROP, FP32_TOLERANCE, NO_BUDGET, check_parity
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.export.targets import TARGETS
 from snf_deploy.export.targets.target import Plan
@@ -48,7 +48,9 @@ class Job:
         self, reductions: tuple[Reduction, ...], changed: dict[str, Tensor], smoothing: float = Scheme.smoothing
     ) -> "Job":
         """The same export, of another optimization of the same original model."""
-        optimization = Optimization(reductions, self.max_drop, smoothing)
+        whole = not (reductions or changed)
+        budget = DEFAULT_MAX_DROP if whole and self.max_drop >= NO_BUDGET else self.max_drop
+        optimization = Optimization(reductions, budget, smoothing)
         checkpoint = replace(self.checkpoint, optimization=optimization, changed=changed)
         evidence = replace(self.evidence, reduced=checkpoint.is_reduced)
         references = References(checkpoint, self.references.original, evidence)

@@ -83,11 +83,13 @@ class References:
         if self._evidence.reduced and self._evidence.unseen:
             original = _remembered(self._original_logits, self.original, samples)
         truth = label_indices(samples, self._checkpoint.metadata.labels)
-        return Reference([sample.path for sample in samples], own, truth, original, self._merges)
+        return Reference(
+            [sample.path for sample in samples], own, truth, original, self._merges, self._evidence.reduced
+        )
 
     def on_generated(self, files: Sequence[Path]) -> Reference:
         batches = load_batches(files, self.model.preprocessing, len(files))
-        return Reference(files, self.model.logits(next(batches)), None, merges_tokens=self._merges)
+        return Reference(files, self.model.logits(next(batches)), None, None, self._merges, self._evidence.reduced)
 
 
 def _remembered(known: dict[str, np.ndarray], model: Adapted, samples: Sequence[Sample]) -> np.ndarray:

@@ -21,7 +21,7 @@ MIN_AGREEMENT = {"fp32": 1.0, "fp16": 0.99, "bf16": 0.99, "int8": 0.95}
 NEAR_TIE = 0.05
 # Rounding can tip a near tie between two merges of tokens. In fp32 that may excuse this share of the images.
 TIPPED_MERGES = 0.1
-NO_BUDGET = 100.0
+DEFAULT_MAX_DROP, NO_BUDGET = 1.0, 100.0
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Reference:
     # If the model was optimized, what the original says of these images, none of which either was trained on.
     original: Logits | None = None
     merges_tokens: bool = False
+    reduced: bool = False
 
     def error(self, logits: Logits, precision: str) -> float:
         """The largest error of any logit, in the images that are not excused."""
@@ -53,8 +54,13 @@ def check_parity(classifier: Classifier, reference: Reference, max_drop: float) 
     if precision != "fp32" or reference.original is not None:
         assert reference.truth is not None
         baseline = expected if reference.original is None else reference.original
-        drop = _drop(baseline.argmax(1) == reference.truth, logits.argmax(1) == reference.truth, max_drop)
+        drop = paired_drop(baseline.argmax(1) == reference.truth, logits.argmax(1) == reference.truth, max_drop)
     verdict, reason = judge(precision, error, agreement, drop, optimized=reference.original is not None)
+    if verdict == "proved" and drop is None and reference.merges_tokens:
+        reason += f" in at least {1 - TIPPED_MERGES:.0%} of the images"
+    if verdict == "proved" and drop is None and reference.reduced:
+        verdict = "unproved"
+        reason += ". With no held-out images, it was not compared with the original model: pass some with --data"
     return Verification(
         verdict=verdict,  # type: ignore[arg-type]
         reason=reason,
@@ -89,6 +95,8 @@ def judge(
     )
     if drop.points > drop.budget and low > 0:
         return "failed", finding
+    if drop.budget >= NO_BUDGET:
+        return "unproved", finding
     if high <= drop.budget:
         return "proved", finding
     if drop.images_to_settle is None:
@@ -96,7 +104,7 @@ def judge(
     return "unproved", f"{finding}. About {drop.images_to_settle} held-out images would settle it"
 
 
-def _drop(model_right: NDArray[np.bool_], engine_right: NDArray[np.bool_], budget: float) -> Drop:
+def paired_drop(model_right: NDArray[np.bool_], engine_right: NDArray[np.bool_], budget: float) -> Drop:
     images = len(model_right)
     lost, gained = int((model_right & ~engine_right).sum()), int((engine_right & ~model_right).sum())
     low, high = drop_interval(lost, gained, images)

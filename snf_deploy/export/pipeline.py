@@ -10,7 +10,7 @@ import torch
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
 from snf_deploy.export.candidate import Job, build, build_for_timing, certify
 from snf_deploy.export.evidence import References, gather
-from snf_deploy.export.parity import check_parity
+from snf_deploy.export.parity import DEFAULT_MAX_DROP, check_parity
 from snf_deploy.export.targets import TARGETS
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
@@ -23,8 +23,6 @@ from snf_deploy.runtime.timing import latencies
 from snf_deploy.staging import staged
 
 PathLike = str | os.PathLike[str]
-
-DEFAULT_MAX_DROP = 1.0
 
 
 @explain_memory_errors("Use --device cpu.")

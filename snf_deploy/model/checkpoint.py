@@ -151,7 +151,12 @@ class Checkpoint:
         }
 
     def _describe(self, optimization: Optimization) -> dict[str, Any]:
-        return {"reductions": self.reductions, "max_drop": optimization.max_drop, "moved_weights": self.moved_weights}
+        return {
+            "note": "the above describes the original model",
+            "reductions": self.reductions,
+            "max_drop": optimization.max_drop,
+            "moved_weights": self.moved_weights,
+        }
 
     @property
     def moved_weights(self) -> int:

@@ -5,19 +5,19 @@ import time
 
 class Clock:
     def __init__(self, minutes: float) -> None:
-        self._start, self.limit = time.monotonic(), 60 * minutes
+        self.minutes, self._start = minutes, time.monotonic()
+        self._end = self._start + 60 * minutes
         self.reserve = 0.0  # Seconds that the verdict will need at the end.
+        self.seconds_per_image = 0.0  # Of the original model.
         self.ran_out = False  # Whether anything was left out for lack of time.
 
-    @property
-    def used(self) -> float:
-        return time.monotonic() - self._start
+    def begin(self) -> None:
+        """Shares count from here, so that a slow start shortens every stage alike."""
+        self._start = time.monotonic()
 
-    def left(self, share: float = 1.0) -> float:
-        """Seconds until that share of the search's time is used up."""
-        return share * (self.limit - self.reserve) - self.used
-
-    def allows(self, seconds: float, share: float = 1.0) -> bool:
-        allowed = seconds <= self.left(share)
+    def allows(self, seconds: float = 0.0, images: float = 0.0, share: float = 1.0) -> bool:
+        """Whether those seconds, and the original model's time for those images, end within a share of the time."""
+        done = time.monotonic() + seconds + images * self.seconds_per_image
+        allowed = done <= self._start + share * (self._end - self.reserve - self._start)
         self.ran_out |= not allowed
         return allowed

@@ -54,7 +54,7 @@ class Space:
         height, width = original.preprocessing.height, original.preprocessing.width
         step = original.family.size_step(backbone)
         sizes = (tuple(step * max(round(side * share / step), 1) for side in (height, width)) for share in _SIDES)
-        self._sizes = [size for size in dict.fromkeys(sizes) if size[0] < height and size[1] < width]
+        self._sizes = [size for size in dict.fromkeys(sizes) if size[0] + step <= height and size[1] + step <= width]
         self._has_tokens = original.family is vit.FAMILY
         # For a ViT, a step is a patch. Each smaller size has a larger patch that gives as many tokens.
         self._patches = [

@@ -50,7 +50,7 @@ class Journal:
 def work_folder(folder: Path, keep: bool) -> Iterator[Path]:
     """Unless it is to be kept, the folder goes when the search succeeds, or fails before it has finished anything."""
     if not folder.parent.is_dir():
-        raise InputError(f"Cannot work in {folder}: the folder {folder.parent} does not exist. Create it first.")
+        raise InputError(f"Cannot write {folder}: the folder {folder.parent} does not exist. Create it first.")
     if folder.exists() and (not folder.is_dir() or (any(folder.iterdir()) and not (folder / _LOCK).is_dir())):
         raise InputError(f"{folder} was not made by `snf optimize`. Pass a new folder with --work.")
     (folder / _LOCK).mkdir(parents=True, exist_ok=True)

@@ -1,17 +1,22 @@
-"""What a search learns from, chooses by and is judged on. No image is in two of these."""
+"""What a search learns from, chooses by and is judged on. No image is in two of these.
+
+Before the verdict, the judged images meet only the original model, to calibrate the yardstick.
+"""
 
 import math
-from collections.abc import Sequence
+import random
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from snf_deploy.data.folder import Sample, find_images, label_indices
-from snf_deploy.data.images import Preprocessing, load_image, read_ahead
-from snf_deploy.data.metrics import run_on
+from snf_deploy.data.images import Preprocessing, load_batches, load_image, read_ahead
 from snf_deploy.data.split import ImageRecord, file_hash, pixel_hash
 from snf_deploy.errors import InputError
 from snf_deploy.export.evidence import MAX_JUDGED_IMAGES, MIN_CALIBRATION_IMAGES, Evidence, gather
@@ -65,11 +70,12 @@ def find_images_for(checkpoint: Checkpoint, data: Path | None, unlabelled: Path 
             f"The result must be judged on at least {MIN_JUDGED_IMAGES} labelled images that the model was not "
             f"trained on, and {len(unseen)} were found. Add new ones to the folder, or train with more held out."
         )
-    files = [sample.path for sample in trained]
+    files, most = [sample.path for sample in trained], _CHOICE_VIEWS + _LESSON_VIEWS[1]
     if unlabelled is not None:
         if not (extra := list(find_images(unlabelled)) if unlabelled.is_dir() else []):
             raise InputError(f"{unlabelled} is not a folder with images in it. Check --unlabelled.")
-        files += extra
+        files += random.Random(0).sample(extra, len(extra))
+    files = files[:most]
     unseen = unseen[:MAX_JUDGED_IMAGES]
     judged = {record.pixels for record in _records([sample.path for sample in unseen], preprocessing)}
     found = zip(_records(files, preprocessing), files, strict=True)
@@ -95,29 +101,52 @@ def _records(files: Sequence[Path], preprocessing: Preprocessing) -> list[ImageR
 
 def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: Journal, clock: Clock) -> Material:
     """Runs the original model, on as much as the time limit allows."""
-    judged, logits = _held_out_logits(original, images.evidence.unseen, journal, clock)
-    truth = torch.from_numpy(label_indices(judged, checkpoint.metadata.labels))
+    clock.begin()
+
+    def in_time(name: str, rows: int, share: float, compute: Callable[[slice], list[Tensor]]) -> list[Tensor]:
+        """Tensors for the first of so many rows. A search that is resumed gets as many as it had."""
+
+        def batch(start: int) -> list[Tensor]:
+            return journal.remember("answers", (name, start), partial(compute, slice(start, start + BATCH)))
+
+        def count() -> int:
+            starts = range(0, rows, BATCH)
+            for start in track(starts, f"Asking the original model about {name}", len(starts)):
+                if start >= _FEWEST_VIEWS and not clock.allows(share=share):
+                    return start
+                batch(start)
+            return rows
+
+        done = journal.remember("count", (name, clock.minutes), count)
+        clock.ran_out |= done < rows
+        return list(map(torch.cat, zip(*map(batch, range(0, done, BATCH)), strict=True)))
 
     def ask(files: Sequence[Path], count: int, name: str, share: float) -> tuple[Views, list[Tensor]]:
         pixels = draw(files, min(count, _MOST_VIEWS_OF_ONE * len(files)), original, checkpoint.metadata.recipe)
-        batches, parts = pixels.split(BATCH), []
-        for index, batch in track(enumerate(batches), f"Asking the original model about {name}", len(batches)):
-            if index * BATCH >= _FEWEST_VIEWS and not clock.allows(0, share):
-                break
-            parts.append(journal.remember("answers", (name, index), partial(answers, original, batch)))
-        logits, features, *pooled = map(torch.cat, zip(*parts, strict=True))
+        logits, features, *pooled = in_time(name, len(pixels), share, lambda rows: answers(original, pixels[rows]))
         return Views(pixels[: len(logits)], logits, features), pooled
 
+    unseen = images.evidence.unseen
+    logits, disturbed = in_time(
+        "the held-out images", len(unseen), 0.15, lambda rows: _held_out(original, unseen[rows])
+    )
+    judged = unseen[: len(logits)]
+    truth = torch.from_numpy(label_indices(judged, checkpoint.metadata.labels))
+
+    # INT8 is calibrated on the first images, so the last ones rate it.
     aside = min(len(images.learning) // 5, _CHOICE_VIEWS)
-    rest = images.learning[aside:]
-    choice, _ = ask(images.learning[:aside], _CHOICE_VIEWS, "the images to choose by", 0.22)
+    rest = images.learning[:-aside]
+    choice, _ = ask(images.learning[-aside:], _CHOICE_VIEWS, "the images to choose by", 0.22)
     count = min(max(len(rest), _LESSON_VIEWS[0]), _LESSON_VIEWS[1])
     lessons, pooled = ask(rest, count, "the images to learn from", 0.4)
+    start = time.monotonic()
+    answers(original, lessons.pixels[:BATCH])
+    clock.seconds_per_image = (time.monotonic() - start) / BATCH
     rows, probed = torch.arange(len(lessons)), min(_PROBE_VIEWS, math.ceil(min(len(rest), len(lessons)) / 3))
     return Material(
         evidence=replace(images.evidence, unseen=judged),
         original_logits={file_hash(sample.path): row.clone() for sample, row in zip(judged, logits, strict=True)},
-        yardstick=fit_yardstick(logits, truth),
+        yardstick=fit_yardstick(logits, disturbed, truth),
         choice=choice,
         lessons=lessons,
         pooled=pooled,
@@ -126,16 +155,9 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
     )
 
 
-def _held_out_logits(
-    original: Adapted, unseen: Sequence[Sample], journal: Journal, clock: Clock
-) -> tuple[Sequence[Sample], Tensor]:
-    def run(samples: Sequence[Sample]) -> Tensor:
-        return torch.from_numpy(run_on(original.logits, samples, original.preprocessing, "Scoring"))
-
-    starts, parts = range(0, len(unseen), _FEWEST_VIEWS), []
-    for start in track(starts, "Asking the original model about the held-out images", len(starts)):
-        if start and not clock.allows(0, 0.14):
-            break
-        parts.append(journal.remember("held-out", start, partial(run, unseen[start : start + _FEWEST_VIEWS])))
-    logits = torch.cat(parts)
-    return unseen[: len(logits)], logits
+def _held_out(original: Adapted, samples: Sequence[Sample]) -> list[Tensor]:
+    """Its logits, and those for the same images moved a little."""
+    pixels = next(load_batches([sample.path for sample in samples], original.preprocessing, len(samples)))
+    shift = max(original.preprocessing.width // 40, 1)
+    moved = np.pad(pixels, ((0, 0), (shift, 0), (shift, 0), (0, 0)), "reflect")[:, :-shift, :-shift]
+    return [torch.from_numpy(original.logits(version)) for version in (pixels, moved)]

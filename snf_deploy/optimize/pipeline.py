@@ -1,9 +1,9 @@
 """From a checkpoint to the fastest bundle that stays within a budget."""
 
+import importlib.metadata
 import math
 import shutil
 from dataclasses import dataclass, replace
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,8 @@ from snf_deploy.data.split import file_hash
 from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.export.candidate import Job, certify
 from snf_deploy.export.evidence import References
-from snf_deploy.export.parity import NO_BUDGET
-from snf_deploy.export.pipeline import DEFAULT_MAX_DROP, PathLike, check_request, optional_path, original_model
+from snf_deploy.export.parity import DEFAULT_MAX_DROP, NO_BUDGET
+from snf_deploy.export.pipeline import PathLike, check_request, optional_path, original_model
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.export.targets import TARGETS
 from snf_deploy.model.checkpoint import Checkpoint, Optimization, load_checkpoint, relative_location, save_checkpoint
@@ -97,7 +97,14 @@ def optimize(
     out = source.path.with_name(f"{source.path.stem}-fast.{target}") if out is None else Path(out)
     beside = _checkpoint_beside(out, source)
 
+    if beside.is_file() and not out.exists() and load_checkpoint(beside).optimization is not None:
+        raise InputError(
+            f"{beside} belongs to an earlier search. Choose another --out, or take its result to {target} with "
+            f"`snf export --checkpoint {beside}`."
+        )
+
     with (
+        work_folder(Path(work or out.with_name(f"{out.name}.search")), keep=work is not None) as journal,
         staged(out, overwrite, check_replaceable) as folder,
         staged(beside, overwrite, _check_optimized) as file,
     ):
@@ -107,74 +114,43 @@ def optimize(
         references = References(start, original, images.evidence)
         plain = Job(start, images.evidence, references, target, plan, max_batch, max_drop, threads)
         reuse_freed_memory()
-        with work_folder(Path(work or out.with_name(f"{out.name}.search")), keep=work is not None) as journal:
-            if max_latency is not None:
-                check_reachable(plain, max_latency, folder.parent)
-            result = _search(plain, images, max_latency, Journal(journal, *_identity(plain, images)), clock, folder)
-            save_checkpoint(result.checkpoint, file)
+        if max_latency is not None:
+            check_reachable(plain, max_latency, folder.parent)
+        result = _search(plain, images, max_latency, Journal(journal, *_identity(plain, images)), clock)
+        shutil.copytree(result.bundle.path, folder)
+        save_checkpoint(result.checkpoint, file)
     return replace(result, bundle=open_bundle(out))
 
 
-def _search(
-    plain: Job, images: Images, max_latency: float | None, journal: Journal, clock: Clock, folder: Path
-) -> Result:
+def _search(plain: Job, images: Images, max_latency: float | None, journal: Journal, clock: Clock) -> Result:
     material = prepare(plain.checkpoint, plain.model, images, journal, clock)
     checkpoint = replace(plain.checkpoint, original_logits=material.original_logits)
     plain = replace(plain, checkpoint=checkpoint, evidence=material.evidence)
     sizes = len(material.evidence.unseen), len(material.choice), len(material.lessons)
-    search = Search(plain, material, journal.within(sizes), clock)
-    baseline = search.plain_export(plain.plan.floats)
-    if max_latency is None:
-        ranked = search.within_budget(baseline, plain.max_drop)
-    else:
-        ranked = search.within_latency(baseline, max_latency)
-        if (expected := material.yardstick.drop(ranked[0].divergence)) > plain.max_drop:
-            raise CheckFailedError(
-                f"The best engine within {max_latency:g} ms is expected to lose {expected:.1f} points, and "
-                f"{plain.max_drop:g} are allowed. Raise --max-drop or --max-latency. No bundle was written."
-            )
-    chosen, job, refused = _first_to_pass(search, ranked, may_fall_back=max_latency is None)
-    shutil.copytree(chosen.engine.bundle.path, folder)
-
-    costs = search.costs(search.trials)
+    search = Search(plain, material, journal.within(sizes, _method()), clock)
 
     def finding(trial: Trial) -> Finding:
-        less_work, drop = (
-            baseline.student.operations / trial.student.operations,
-            material.yardstick.drop(trial.divergence),
-        )
-        return Finding(
-            str(trial.student),
-            trial.engine.precision,
-            less_work,
-            drop,
-            costs[trial] if plain.plan.engine_runs else None,
-        )
+        less_work = search.baseline.student.operations / trial.student.operations
+        drop = material.yardstick.drop(trial.divergence)
+        return Finding(str(trial.student), trial.precision, less_work, drop, trial.latency)
 
-    findings = tuple(map(finding, search.trials))
-    return Result(
-        chosen.engine.bundle, job.checkpoint, finding(chosen), finding(baseline), findings, refused, clock.ran_out
-    )
-
-
-def _first_to_pass(search: Search, ranked: list[Trial], may_fall_back: bool) -> tuple[Trial, Job, tuple[str, ...]]:
-    """The held-out images can veto a trial. They never rank them."""
     refused: list[str] = []
-    ranked = list(ranked)
-    while ranked:
-        trial = ranked.pop(0)
-        job, bundle = search.workshop.job(trial.student, trial.smoothing), trial.engine.bundle
-        task = replace(bundle.manifest.tasks[0], name=job.checkpoint.path.stem)
-        trial.engine.bundle = replace(bundle, manifest=replace(bundle.manifest, tasks=(task,)))
+    # The held-out images can turn a trial down. They never rank them.
+    for trial in (
+        search.within_latency(max_latency, plain.max_drop) if max_latency else search.within_budget(plain.max_drop)
+    ):
+        job, manifest = search.workshop.job(trial.student, trial.smoothing), trial.bundle.manifest
+        task = replace(manifest.tasks[0], name=checkpoint.path.stem)
+        engine = search.workshop.open(replace(trial.bundle, manifest=replace(manifest, tasks=(task,))))
         try:
-            certify(job, trial.engine, diagnose=False)
-            return trial, job, tuple(refused)
+            bundle = certify(job, engine, diagnose=False).bundle
         except CheckFailedError as error:
             log.warning("%s", error)
             refused.append(f"{trial.student}. {error}")
-        if may_fall_back and not ranked and (job.checkpoint.is_reduced or trial.engine.precision != "fp32"):
-            ranked.append(search.plain_export(("fp32",)))
-    raise CheckFailedError(f"{refused[-1]} No bundle was written.")
+            continue
+        findings = finding(trial), finding(search.baseline), tuple(map(finding, search.trials))
+        return Result(bundle, job.checkpoint, *findings, tuple(refused), clock.ran_out)
+    raise CheckFailedError(" ".join([*refused[-1:], "No bundle was written."]))
 
 
 def _checkpoint_beside(out: Path, source: Checkpoint) -> Path:
@@ -210,11 +186,19 @@ def _identity(plain: Job, images: Images) -> list[object]:
     files = [*images.learning, *(sample.path for sample in images.evidence.unseen)]
     model = plain.model
     return [
-        metadata.version("snf-deploy"),
+        importlib.metadata.version("snf-deploy"),
         plain.checkpoint.metadata.recipe,
         plain.checkpoint.metadata.labels,
         plain.checkpoint.metadata.backbone_sha256,
         hash_weights(model.trainable()),
         len(images.learning),
         list(map(file_hash, files)),
+    ]
+
+
+def _method() -> list[str]:
+    """Trials are stored by their levels, which mean something else once the search itself has changed."""
+    return [
+        file_hash(Path(__file__).with_name(f"{name}.py"))
+        for name in ("cuts", "pruning", "readout", "repair", "yardstick")
     ]

@@ -18,9 +18,10 @@ from torch import Tensor, nn
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.backbones.family import Width
 from snf_deploy.model.folded import Weighted
+from snf_deploy.model.folds import bias_of
 from snf_deploy.model.reductions import FewerChannels, reduce
 
-_ROUNDS = 12
+_ROUNDS = 12, 32  # Of removals in a layer, and within each of those.
 _DAMPING = 0.02
 # Integer kernels work on whole vectors of channels.
 _CHANNEL_STEP = 16
@@ -60,13 +61,12 @@ class _Layer:
     def kept(self, removed: int) -> tuple[int, ...]:
         return tuple(sorted((self.order[:: self.columns][removed:] // self.columns).tolist()))
 
-    def make_up(self, removed: int, consumer: nn.Module) -> None:
-        """In place, on a layer that has just lost those inputs."""
+    def make_up(self, removed: int, consumer: Weighted) -> None:
+        """Gives new weights to a layer that is about to lose those inputs."""
         k = removed * self.columns
         change = self.left[:, :k] @ self.right[:k]
-        weight, bias = consumer.get_parameter("weight"), consumer.get_parameter("bias")
-        weight -= change[:, k:][:, self.order[k:].argsort()].view_as(weight)
-        bias += change @ self.mean
+        weight = consumer.weight - change[:, self.order.argsort()].view_as(consumer.weight)
+        consumer.weight, consumer.bias = nn.Parameter(weight), nn.Parameter(bias_of(consumer) + change @ self.mean)
 
 
 class Pruning:
@@ -111,10 +111,11 @@ class Pruning:
             low, high = (middle, high) if saved < (1 - share) * whole else (low, middle)
         gone = {name: count for name, layer in layers.items() if (count := layer.removed(work[name] * 2**high))}
         reduction = FewerChannels({name: layers[name].kept(count) for name, count in gone.items()})
-        pruned, paths = reduce(model, [reduction]), {module: path for path, module in model.named_modules()}
-        for name, count in gone.items():
-            layers[name].make_up(count, pruned.get_submodule(paths[widths[name].consumer]))
-        return reduction, pruned
+        model = model.clone()
+        for name, width in model.family.widths(model.backbone).items():
+            if name in gone:
+                layers[name].make_up(gone[name], width.consumer)
+        return reduction, reduce(model, [reduction])
 
 
 def _work_per_group(model: Adapted, widths: dict[str, Width]) -> dict[str, float]:
@@ -188,19 +189,28 @@ def _factor(width: Width, moments: _Moments) -> _Layer:
 
 
 def _elimination_order(weight: Tensor, gradients: Tensor, inverse: Tensor, columns: int) -> Tensor:
-    """Each round removes the groups that are least missed, given that the others make up for them."""
     # Scaled so that plain squared error is the harm. A little of every direction counts.
     gradients = gradients / gradients.diagonal().mean().clamp_min(1e-30)
     weight = torch.linalg.cholesky(gradients + _DAMPING * torch.eye(len(gradients)).to(gradients)).T @ weight
+    return _eliminate(weight, inverse, columns, weight.shape[1], _ROUNDS)
+
+
+def _eliminate(weight: Tensor, inverse: Tensor, columns: int, count: int, rounds: Sequence[int]) -> Tensor:
+    """The first `count` columns to go. Each round removes the groups that the others best make up for.
+
+    Two groups may each look spare only because of the other, so finer rounds choose among a shortlist.
+    """
     left, order = torch.arange(weight.shape[1], device=weight.device), []
-    per_round = -(-len(left) // columns // _ROUNDS) * columns
-    while len(left):
+    per_round = -(-count // columns // rounds[0]) * columns
+    for done in range(0, count, per_round):
         index = torch.arange(len(left), device=left.device).view(-1, columns)
-        by_group = weight.T[index]
+        by_group, size = weight.T[index], min(per_round, count - done)
         harm = (by_group * torch.linalg.solve(inverse[index[:, :, None], index[:, None]], by_group)).sum((1, 2))
         ranked = index[harm.argsort()].flatten()
-        gone, stay = ranked[:per_round], ranked[per_round:]
-        rows = inverse[gone]
+        gone, short = ranked[:size], ranked[: 2 * size]
+        if len(rounds) > 1 and size > columns:
+            gone = short[_eliminate(weight[:, short], inverse[short[:, None], short], columns, size, rounds[1:])]
+        stay, rows = ranked[~torch.isin(ranked, gone)], inverse[gone]
         prediction = torch.linalg.solve(rows[:, gone], rows[:, stay])
         weight = weight[:, stay] - weight[:, gone] @ prediction
         inverse = inverse[stay[:, None], stay] - rows[:, stay].T @ prediction

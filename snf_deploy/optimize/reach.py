@@ -21,6 +21,6 @@ def check_reachable(plain: Job, limit: float, scratch: Path) -> None:
         del engine  # Windows cannot remove files that an engine has mapped.
     if latency > _FURTHER * limit:
         raise InputError(
-            f"--max-latency {limit:g} ms is out of reach here: even cut to {reduced}, the model takes {latency:.3g} ms. "
-            "Raise it, or train a smaller backbone."
+            f"--max-latency {limit:g} ms is out of reach here: even cut to {reduced}, the model takes "
+            f"{latency:.3g} ms. Raise it, or train a smaller backbone."
         )

@@ -51,7 +51,7 @@ def repair(model: Adapted, lessons: Views, yardstick: Yardstick, moving: Moving)
     optimizer = torch.optim.AdamW(groups, weight_decay=0, fused=True)
     steps = math.ceil(len(lessons) / _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: scheduled_rate(step, steps, _WARMUP))
-    order = torch.randperm(len(lessons), generator=torch.Generator().manual_seed(all_weights)).tensor_split(steps)
+    order = torch.randperm(len(lessons), generator=torch.Generator().manual_seed(0)).tensor_split(steps)
     variance = lessons.features.var(0).mean().clamp_min(1e-12).to(device)
 
     def loss(batch: Views) -> Tensor:

@@ -38,7 +38,8 @@ class Screening:
         self._material, self._journal, self._clock = material, journal, clock
         self.space = Space(original)
         self.whole = Rating(Cut(), operations(original), 0.0)
-        self._head, self._study = lru_cache(None)(self._head_without), lru_cache(2)(self._study_without)
+        self._head, self._study = lru_cache(None)(self._head_without), lru_cache(1)(self._study_without)
+        self._studied: int | None = None
         self._shallower = journal.remember("depths", None, self._rate_depths)
 
     def build(self, cut: Cut) -> Reduced:
@@ -50,6 +51,10 @@ class Screening:
             return Reduced((*reduced.reductions, pruning), model)
         return reduced
 
+    def images_to_build(self, cut: Cut) -> float:
+        """About how many images the original model could classify in the time that `build` takes."""
+        return 4 * sum(_STUDY_VIEWS) if cut.pruning and cut.studied_without != self._studied else 0
+
     def walk(self, most_divergence: float, least_operations: float = 0) -> Rating:
         """Take the step with the lowest price, again and again, within these limits.
 
@@ -58,9 +63,12 @@ class Screening:
         here, prices, savings = self.whole, dict[str, float](), dict[str, float]()
         while here.operations > least_operations:
             steps, rated = dict(self.space.steps(here.cut)), dict[str, Rating]()
-            if jump := self._best_depth(here, most_divergence, least_operations):
-                steps["depth"], prices["depth"], savings["depth"] = jump
-            while steps:
+            jumps = self._jumps(here, most_divergence, least_operations)
+            while steps or jumps:
+                if "depth" not in steps and jumps:
+                    best = min(range(len(jumps)), key=lambda index: jumps[index][1])
+                    steps["depth"], prices["depth"], savings["depth"] = jumps[best]
+                    del jumps[best:]  # If it goes too far, a shorter one may not.
                 axis = min(steps, key=lambda axis: prices.get(axis, -math.inf))
                 if axis in rated:
                     break
@@ -76,8 +84,8 @@ class Screening:
             here = rated[axis]
         return here
 
-    def _best_depth(self, here: Rating, most: float, least: float) -> tuple[Cut, float, float] | None:
-        """A new head has a cost of its own, so the best step may be several blocks at once."""
+    def _jumps(self, here: Rating, most: float, least: float) -> list[tuple[Cut, float, float]]:
+        """Cuts with fewer blocks, their prices and savings. A new head has a cost, so several blocks may go at once."""
         now, options = self._shallower[here.cut.dropped_blocks], []
         for dropped, (work, divergence) in list(enumerate(self._shallower))[here.cut.dropped_blocks + 1 :]:
             saving, added = math.log(now[0] / work), divergence - now[1]
@@ -85,11 +93,12 @@ class Screening:
                 options.append((replace(here.cut, dropped_blocks=dropped), added / saving, saving))
                 if here.operations * work / now[0] <= least:
                     break
-        return min(options, key=lambda option: option[1], default=None)
+        return options
 
     def _rate(self, cut: Cut) -> Rating | None:
         """None if it has no rating yet, and there is no time for one."""
-        if not (self._journal.path("rating", cut).exists() or self._clock.allows(0, 0.62)):
+        images = len(self._material.probe) + self.images_to_build(cut)
+        if not (self._journal.path("rating", cut).exists() or self._clock.allows(images=images / 2, share=0.66)):
             return None
         return Rating(cut, *self._journal.remember("rating", cut, lambda: self._measure(cut)))
 
@@ -121,6 +130,7 @@ class Screening:
         return fit_readout(self._material.pooled[-dropped][others], self._material.lessons.logits[others])[0]
 
     def _study_without(self, dropped: int) -> Pruning:
+        self._studied = dropped
         model, others = self.build(self.space.for_study(dropped)).model, self._material.others
         fitting = min(_STUDY_VIEWS[0], len(others) // 2)
         first, second = (

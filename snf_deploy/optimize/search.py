@@ -1,23 +1,25 @@
 """Which trials to run, and in what order."""
 
 import math
-import time
+from collections.abc import Iterator
 
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
 from snf_deploy.export.candidate import Job
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.optimize.clock import Clock
+from snf_deploy.optimize.cuts import Cut
 from snf_deploy.optimize.journal import Journal
 from snf_deploy.optimize.material import Material
 from snf_deploy.optimize.repair import Moving, passes
 from snf_deploy.optimize.screening import Rating, Screening
 from snf_deploy.optimize.trials import Student, Trial, Workshop
-from snf_deploy.optimize.views import BATCH, features_of
 from snf_deploy.progress import log
-from snf_deploy.runtime.timing import latencies
 
-# The search aims for this share of the budget, since its winner tends to look better than it is.
-MARGIN = 0.8
+# The search aims for this share of the budget, since its winner tends to look better than it is, and since the
+# yardstick rests on the few mistakes that the original makes on the held-out images.
+MARGIN = 0.7
+# After the held-out images have turned a trial down, the next may diverge by this share as much.
+_RETREAT = 0.5
 _SMOOTHINGS = Scheme.smoothing, 0.75, 0.25
 # INT8 gets other settings if it costs more than this share of the divergence that is allowed.
 _COSTLY = 0.3
@@ -28,7 +30,8 @@ _NEAR_MISS = 1.3
 _ROUNDS = 3
 # Work that differs by less than this factor is not worth another repair. Within its cube, only timing tells.
 _ALIKE = 1.06
-_BITS = {"int8": 8, "fp16": 16, "bf16": 16, "fp32": 32}
+# The work that a cut saves grows about as this power of the divergence that it may cause.
+_RETURN = 0.4
 
 
 class Search:
@@ -36,139 +39,148 @@ class Search:
         self._plain, self._material, self._clock = plain, material, clock
         self._screening = Screening(plain.model, material, journal, clock)
         self.workshop = Workshop(plain, material, self._screening, journal)
-        self.trials: list[Trial] = []
-        start = time.monotonic()
-        features_of(plain.model, material.lessons[:BATCH], "Timing the model")
-        self._seconds_per_image = (time.monotonic() - start) / BATCH
+        self._trials: dict[tuple[object, ...], Trial | None] = {}
+        self._repaired: list[Student] = []
+        floats = (self._build(self.workshop.whole, precision) for precision in plain.plan.floats)
+        if (baseline := next(filter(None, floats), None)) is None:
+            raise UnavailableError(f"No {plain.target} engine could be built, even of the whole model.")
+        self.baseline = baseline
 
-    def costs(self, trials: list[Trial]) -> dict[Trial, float]:
-        """Milliseconds for one image. For a device that is not here, operations weighted by their width."""
-        if self._plain.plan.engine_runs:
-            return latencies({trial: trial.engine for trial in trials}, seconds=0.5 * len(trials))
-        return {trial: trial.student.operations * _BITS[trial.engine.precision] for trial in trials}
+    @property
+    def trials(self) -> list[Trial]:
+        return list(filter(None, self._trials.values()))
 
-    def plain_export(self, precisions: tuple[str, ...]) -> Trial:
-        """The whole model in the first of these precisions that can be built."""
-        for precision in precisions[:-1]:
-            try:
-                return self._build(self.workshop.whole, precision)
-            except (CheckFailedError, UnavailableError) as error:
-                log.warning("%s", error)
-        return self._build(self.workshop.whole, precisions[-1])
-
-    def within_budget(self, plain: Trial, max_drop: float) -> list[Trial]:
-        """The trials that are expected to lose no more, fastest first."""
+    def within_budget(self, max_drop: float) -> Iterator[Trial]:
+        """The fastest trial that is expected to lose no more. Each further one is more careful, down to fp32."""
         allowed = self._material.yardstick.allowed(MARGIN * max_drop)
-        fitting = [trial for trial in (plain, *self._quantized(allowed)) if trial.divergence <= allowed]
-        base = min(costs := self.costs(fitting), key=costs.__getitem__) if fitting else self.plain_export(("fp32",))
-        finalists: list[Trial] = []
-        for student in self._students(allowed - base.divergence):
-            if finalists and (
-                student.operations > _ALIKE**3 * finalists[0].student.operations or not self._can_build()
-            ):
-                break
-            if (trial := self._finish(student, base, allowed)).divergence <= allowed:
-                finalists.append(trial)
-        costs = self.costs(list(dict.fromkeys([*finalists, *fitting, base])))
-        return sorted(costs, key=costs.__getitem__)
+        bases = [self.baseline, *self._quantized(allowed)]
+        while fitting := [base for base in bases if base.divergence < allowed]:
+            base = min(fitting, key=lambda base: base.cost / (allowed - base.divergence) ** _RETURN)
+            self._build_finalists(base, allowed)
+            best = min((trial for trial in self.trials if trial.divergence < allowed), key=lambda trial: trial.cost)
+            yield best
+            allowed = _RETREAT * best.divergence
+        yield from filter(None, [self._build(self.workshop.whole, "fp32")])
 
-    def within_latency(self, plain: Trial, limit: float) -> list[Trial]:
-        """The trials that are fast enough, most faithful first."""
-        costs = self.costs([plain, *self._quantized(self._material.yardstick.allowed(1.0))])
-        base = min(costs, key=costs.__getitem__)
-        latency, operations = costs[base], base.student.operations
-        while latency > limit:
-            rating = self._screening.walk(math.inf, operations * min(limit / latency, 1 / _ALIKE))
-            if rating.operations >= operations:
-                reason = "within the time limit" if self._clock.ran_out else "at all"
+    def within_latency(self, limit: float, max_drop: float) -> Iterator[Trial]:
+        """The trials that are fast enough and within the budget, most faithful first."""
+        yardstick = self._material.yardstick
+        last = base = self.baseline
+        if base.cost > limit:
+            last = base = min([base, *self._quantized(yardstick.allowed(1.0))], key=lambda trial: trial.cost)
+        while last.cost > limit:
+            rating = self._screening.walk(math.inf, last.student.operations * min(limit / last.cost, 1 / _ALIKE))
+            refitted = self._repair(rating, "head") if rating.operations < last.student.operations else None
+            if not (refitted and (trial := self._build(refitted, base.precision, base.smoothing))):
+                hurried = self._clock.ran_out
                 raise InputError(
-                    f"--max-latency {limit:g} ms was not reached {reason}: the fastest engine took {latency:.3g} ms. "
-                    f"Raise it{' or --time-limit' * self._clock.ran_out}, or train a smaller backbone."
+                    f"--max-latency {limit:g} ms was not reached {'within the time limit' if hurried else 'at all'}: "
+                    f"the fastest engine took {min(trial.cost for trial in self.trials):.3g} ms. "
+                    f"Raise it{' or --time-limit' * hurried}, or train a smaller backbone."
                 )
-            trial = self._build(self.workshop.repaired(rating, "head"), base.engine.precision, base.smoothing)
-            latency = costs[trial] = self.costs([trial])[trial]
-            operations = rating.operations
-            if latency <= limit and (best := self._best_repair(rating, trial.student)) is not trial.student:
-                costs[self._build(best, base.engine.precision, base.smoothing)] = latency  # Its graph is the same.
-        return sorted((trial for trial, cost in costs.items() if cost <= limit), key=lambda trial: trial.divergence)
-
-    def _best_repair(self, rating: Rating, refitted: Student) -> Student:
-        students = [refitted]
-        if flows := self._repair(rating, "flows"):
-            students += filter(None, [flows, self._repair(flows, "all weights")])
-        return min(students, key=lambda student: student.divergence)
+            if (last := trial).cost <= limit and (flows := self._repair(rating, "flows")):
+                tuned = min(flows, self._repair(flows, "all weights") or flows, key=lambda student: student.divergence)
+                self._build(tuned, base.precision, base.smoothing)
+        fast = sorted((trial for trial in self.trials if trial.cost <= limit), key=lambda trial: trial.divergence)
+        if (expected := yardstick.drop(fast[0].divergence)) > max_drop:
+            raise CheckFailedError(
+                f"The best engine within {limit:g} ms is expected to lose {expected:.1f} points, and "
+                f"{max_drop:g} are allowed. Raise --max-drop or --max-latency. No bundle was written."
+            )
+        return (trial for trial in fast if yardstick.drop(trial.divergence) <= max_drop)
 
     def _quantized(self, allowed: float) -> list[Trial]:
         """The whole model in INT8 under the best settings, where the device has INT8."""
-        if not self._plain.plan.runs_int8:
-            return []
         trials: list[Trial] = []
-        for smoothing in _SMOOTHINGS:
-            if trials and (min(trial.divergence for trial in trials) <= _COSTLY * allowed or not self._can_build(0.5)):
+        for smoothing in _SMOOTHINGS if self._plain.plan.runs_int8 else ():
+            if any(trial.divergence <= _COSTLY * allowed for trial in trials) or not self._can_build(
+                0.5 if trials else 1
+            ):
                 break
-            trials.append(self._build(self.workshop.whole, "int8", smoothing))
-        return [self._mend_rounding(min(trials, key=lambda trial: trial.divergence), allowed)]
+            trials += filter(None, [self._build(self.workshop.whole, "int8", smoothing)])
+        return [self._mend_rounding(min(trials, key=lambda trial: trial.divergence), allowed)] if trials else []
 
-    def _students(self, room: float) -> list[Student]:
-        """Repaired models that diverge by no more than `room`, least work first.
+    def _build_finalists(self, base: Trial, allowed: float) -> None:
+        room, least = allowed - base.divergence, math.inf
+        self._repair_cuts(room)
+        for student in self._fitting(room):
+            if student.operations > _ALIKE**3 * least:
+                break
+            trial = self._build(student, base.precision, base.smoothing)
+            if trial and self._mend_rounding(trial, allowed).divergence < allowed:
+                least = min(least, student.operations)
+            elif self.baseline.cost * student.operations / base.student.operations < base.cost:
+                self._build(student, self.baseline.precision)
+            if not self._can_build():
+                break
+
+    def _fitting(self, room: float) -> list[Student]:
+        fitting = (student for student in self._repaired if student.divergence < room)
+        return sorted(fitting, key=lambda student: (student.operations, student.divergence))
+
+    def _repair_cuts(self, room: float) -> None:
+        """Each round aims anew, by how much of its screened divergence the last cut kept.
 
         A refitted head comes first, so that a search which runs out of time has something to show.
         """
-        fitting, failed, left = [self.workshop.whole], 0.0, _LEFT["head"]
         moving: Moving = "head"
-        for _ in range(1 + _ROUNDS):
+        left, failed, rounds = _LEFT[moving], 0.0, 1 + _ROUNDS
+        while rounds:
             rating = self._screening.walk(room / left)
-            if not failed * _ALIKE < rating.operations < fitting[0].operations / _ALIKE:
-                if moving == "flows":
-                    break
-                moving, left = "flows", _LEFT["flows"]
+            if rating.operations <= failed * _ALIKE and rating.divergence > 0:
+                left = _ALIKE * room / rating.divergence
                 continue
-            if not (student := self._repair(rating, moving)):
-                if moving == "head" or len(fitting) > 1:
+            best = next(iter(self._fitting(room)), self.workshop.whole)
+            student = self._repair(rating, moving) if rating.operations < best.operations / _ALIKE else None
+            if student is None and moving == "flows":
+                if best is not self.workshop.whole or not self._clock.ran_out or rating.cut == Cut():
                     break
-                moving, left = "head", left * _LEFT["head"] / _LEFT["flows"]
+                moving, left, rounds = "head", left * _LEFT["head"] / _LEFT["flows"], min(rounds, 1)
                 continue
-            left = student.divergence / max(rating.divergence, 1e-12) * (1 if student.divergence <= room else _ALIKE)
-            if moving == "flows" and room < student.divergence <= _NEAR_MISS * room:
-                student = self._repair(student, "all weights") or student
-            if student.divergence <= room:
-                fitting.insert(0, student)
-            elif moving == "flows":
-                failed = rating.operations
-            left = min(max(left, 0.25), 1e6)
+            if student is not None:
+                left = min(max(student.divergence / max(rating.divergence, 1e-12), 0.25), 1e6)
+                if moving == "flows" and student.divergence >= room:
+                    rescued = self._repair(student, "all weights") if student.divergence <= _NEAR_MISS * room else None
+                    failed = failed if rescued and rescued.divergence < room else rating.operations
             if moving == "head":
                 moving, left = "flows", left * _LEFT["flows"] / _LEFT["head"]
-        return fitting[:-1]
+            rounds -= 1
 
     def _repair(self, start: Rating | Student, moving: Moving) -> Student | None:
-        images = passes(moving, len(self._material.lessons)) + len(self._material.choice)
-        done = self.workshop.is_done(self.workshop.history(start, moving))
-        return self.workshop.repaired(start, moving) if done or self._has_time(images, start.operations) else None
-
-    def _finish(self, student: Student, base: Trial, allowed: float) -> Trial:
-        return self._mend_rounding(self._build(student, base.engine.precision, base.smoothing), allowed)
+        images = self._share(start) * (passes(moving, len(self._material.lessons)) + len(self._material.choice))
+        images += self._screening.images_to_build(start.cut) / 2 if isinstance(start, Rating) else 0
+        if not (self.workshop.is_done(self.workshop.history(start, moving)) or self._clock.allows(images=images)):
+            return None
+        self._repaired.append(student := self.workshop.repaired(start, moving))
+        return student
 
     def _mend_rounding(self, trial: Trial, allowed: float) -> Trial:
         """If it is INT8 that puts a trial over the budget, the flows and the head learn to undo its rounding."""
-        lessons, student = len(self._material.lessons), trial.student
-        if trial.divergence <= allowed or trial.engine.precision != "int8":
+        if trial.divergence < allowed or trial.precision != "int8" or not allowed:
             return trial
-        if not self._has_time(passes("flows", lessons) + 2 * lessons, student.operations):
+        lessons = len(self._material.lessons)
+        images = self._share(trial.student) * (passes("flows", lessons) + 2 * lessons)
+        if not self._clock.allows(self.workshop.build_seconds, images):
             return trial
         mended = self._build(self.workshop.against_engine(trial, "flows"), "int8", trial.smoothing)
-        return min(trial, mended, key=lambda trial: trial.divergence)
+        return min(trial, mended or trial, key=lambda trial: trial.divergence)
 
-    def _build(self, student: Student, precision: str, smoothing: float = _SMOOTHINGS[0]) -> Trial:
-        self.trials.append(trial := self.workshop.built(student, precision, smoothing))
+    def _build(self, student: Student, precision: str, smoothing: float = _SMOOTHINGS[0]) -> Trial | None:
+        """None if this engine cannot be built."""
+        if (key := (student.history, precision, smoothing)) not in self._trials:
+            try:
+                self._trials[key] = self.workshop.built(student, precision, smoothing)
+            except (CheckFailedError, UnavailableError) as error:
+                self._trials[key] = None
+                log.warning("%s", error)
         # One more engine, and then the gate, which runs it beside its eager model.
-        gate = 1.5 * len(self._material.evidence.unseen) * self._seconds_per_image
+        gate = len(self._material.evidence.unseen) * self._clock.seconds_per_image
         self._clock.reserve = self.workshop.build_seconds + gate
-        return trial
+        return self._trials[key]
 
     def _can_build(self, share: float = 1.0) -> bool:
-        return self._clock.allows(self.workshop.build_seconds, share)
+        return self._clock.allows(self.workshop.build_seconds, share=share)
 
-    def _has_time(self, images: float, operations: float) -> bool:
-        # Smaller models do fewer operations a second.
-        share = (operations / self.workshop.whole.operations) ** 0.85
-        return self._clock.allows(images * share * self._seconds_per_image)
+    def _share(self, model: Rating | Student) -> float:
+        """Of the original's time. Smaller models do fewer operations a second."""
+        return (model.operations / self.workshop.whole.operations) ** 0.85

@@ -25,6 +25,9 @@ from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.manifest import Manifest
+from snf_deploy.runtime.timing import latencies
+
+_BITS = {"int8": 8, "fp16": 16, "bf16": 16, "fp32": 32}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +50,21 @@ class Trial:
 
     student: Student
     smoothing: float
-    engine: Classifier
+    bundle: Bundle
     divergence: float
+    latency: float | None  # Milliseconds for one image, if the device is here.
+
+    @property
+    def precision(self) -> str:
+        return self.bundle.manifest.precision
+
+    @property
+    def cost(self) -> float:
+        """For a device that is not here, the operations weighted by their width."""
+        return self.student.operations * _BITS[self.precision] if self.latency is None else self.latency
 
     def __str__(self) -> str:
-        return f"{self.student}; {self.engine.precision}"
+        return f"{self.student}; {self.precision}"
 
 
 class Workshop:
@@ -85,11 +98,13 @@ class Workshop:
 
         def make() -> Reduced:
             reduced, lessons = self._reduced(trial.student), self._material.lessons
-            rounding = _engine_logits(trial.engine, reduced.model, lessons) - _eager_logits(reduced.model, lessons)
+            rounding = _engine_logits(self.open(trial.bundle), reduced.model, lessons) - _eager_logits(
+                reduced.model, lessons
+            )
             lessons = replace(lessons, logits=lessons.logits - rounding)
             return replace(reduced, model=repair(reduced.model, lessons, self._material.yardstick, moving))
 
-        step = f"tuned {moving} against {trial.engine.precision}"
+        step = f"tuned {moving} against {trial.precision}"
         return self._student(
             (*trial.student.history, step), trial.student.operations, make, self._engine_key(trial.smoothing)
         )
@@ -129,10 +144,18 @@ class Workshop:
         saved = journal.remember("engine", (student.history, precision), compute)
         self.build_seconds = max(self.build_seconds, saved["seconds"])
         bundle = Bundle(folder, msgspec.convert(saved["manifest"], Manifest))
-        engine = engines[0] if engines else Classifier.untested(bundle, plain.plan.device, plain.threads)
-        trial = Trial(student, smoothing, engine, saved["divergence"])
-        log.info("Built %s: %.2f points", trial, self._material.yardstick.drop(trial.divergence))
+        latency = self.time(student, engines[0] if engines else self.open(bundle)) if plain.plan.engine_runs else None
+        trial, timed = Trial(student, smoothing, bundle, saved["divergence"], latency), ""
+        if latency is not None:
+            timed = f", {latency:.3g} ms"
+        log.info("Built %s: %.2f points%s", trial, self._material.yardstick.drop(trial.divergence), timed)
         return trial
+
+    def open(self, bundle: Bundle) -> Classifier:
+        return Classifier.untested(bundle, self._plain.plan.device, self._plain.threads)
+
+    def time(self, student: Student, engine: Classifier) -> float:
+        return latencies({student: engine}, seconds=1)[student]
 
     def _engine_key(self, smoothing: float) -> object:
         plain = self._plain
@@ -150,4 +173,5 @@ def _eager_logits(model: Adapted, views: Views) -> Tensor:
 
 def _engine_logits(engine: Classifier, model: Adapted, views: Views) -> Tensor:
     batches = views.batches(model, f"Rating the {engine.precision} engine")
-    return torch.cat([torch.from_numpy(engine.logits(pixels.cpu().numpy())) for pixels in batches])
+    # One at a time, since a batch would load the engine a second time.
+    return torch.cat([torch.from_numpy(engine.logits(x[None])) for pixels in batches for x in pixels.cpu().numpy()])

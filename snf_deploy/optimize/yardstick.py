@@ -4,7 +4,8 @@ Counting changed labels on a few hundred images is too noisy to choose by. The m
 between probabilities so soft that every image adds to it.
 
 If the original's probabilities p are calibrated, and a model only blurs them into q, it loses ¾·|p − q|² of accuracy
-on average. Blurring the original's held-out logits shows how that grows with the divergence for this task.
+on average. How that grows with the divergence depends on the task, and errors are largest just where the original is
+unsure. So it is read from the original itself, by how its held-out logits move when the images are disturbed.
 A model that differs in ways that also bring it new information loses less than this says.
 """
 
@@ -15,8 +16,7 @@ import torch
 from torch import Tensor, nn
 
 _SOFT_CONFIDENCE = 0.75
-_BLURS = torch.logspace(-2, 0.7, 28)
-_BLURRED_ROWS = 4000
+_BLURS = torch.logspace(-2, 1, 31)
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Yardstick:
         return float(np.interp(drop, self.drops, self.divergences))
 
 
-def fit_yardstick(held_out: Tensor, truth: Tensor) -> Yardstick:
-    """From the original's logits on images that it was not trained on."""
+def fit_yardstick(held_out: Tensor, disturbed: Tensor, truth: Tensor) -> Yardstick:
+    """From the original's logits on images that it was not trained on, and on slightly other versions of them."""
     logits = held_out / (spread := held_out.std(1).mean().clamp_min(1e-12))
     scales = torch.logspace(-1.5, 2, 120).tolist()
     confidence = {scale: float((scale * logits).softmax(1).amax(1).mean()) for scale in scales}
@@ -46,12 +46,14 @@ def fit_yardstick(held_out: Tensor, truth: Tensor) -> Yardstick:
     accuracy = float((logits.argmax(1) == truth).sum()) / (len(truth) + 1)
     calibrated = min(scales, key=lambda scale: abs(confidence[scale] - accuracy))
 
-    rows = logits[torch.arange(max(_BLURRED_ROWS, len(logits))) % len(logits)]
-    noise = torch.randn(rows.shape, generator=torch.Generator().manual_seed(0)) / soft
+    moves = disturbed / spread - logits
+    moves = moves - moves.mean(0)
+    moves = moves / (soft * moves.std(1).square().mean().sqrt()).clamp_min(1e-12)
+    rows, noise = torch.cat([logits, logits]), torch.cat([moves, -moves])
     divergences, drops = [0.0], [0.0]
     for blurred in (rows + blur * noise for blur in _BLURS):
         moved = (calibrated * blurred).softmax(1) - (calibrated * rows).softmax(1)
-        divergences.append(float(_divergence(soft * blurred, soft * rows)))
+        divergences.append(max(float(_divergence(soft * blurred, soft * rows)), divergences[-1] + 1e-12))
         drops.append(max(75 * float(moved.square().sum(1).mean()), drops[-1] + 1e-9))
     return Yardstick(soft / float(spread), tuple(divergences), tuple(drops))
 

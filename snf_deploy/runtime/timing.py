@@ -39,8 +39,8 @@ def time_in_turns(calls: Mapping[K, Callable[[], object]], seconds: float, round
 
 
 def latencies(classifiers: Mapping[K, Classifier], seconds: float) -> dict[K, float]:
-    """The median milliseconds of `predict` for each, taking turns."""
-    calls = {name: partial(classifier.predict, _noise(classifier, 1)[0]) for name, classifier in classifiers.items()}
+    """The median milliseconds of each for one image, taking turns."""
+    calls = {name: partial(classifier.logits, _noise(classifier, 1)) for name, classifier in classifiers.items()}
     return {name: float(np.median(times)) for name, times in time_in_turns(calls, seconds).items()}
 
 

@@ -56,8 +56,8 @@ class Mixing(nn.Module):
 
     def forward(self, query: Tensor, key: Tensor, value: Tensor, sizes: Tensor | None) -> Tensor:
         scores = query.transpose(1, 2) @ key.permute(0, 2, 3, 1)
-        if sizes is not None:
-            scores = scores + size_bias(sizes)
+        if (counts := size_bias(sizes)) is not None:
+            scores = scores + counts
         if self.bias is not None and len(self.bias) > 1:
             scores = (scores.reshape(-1, *self.bias.shape) + self.bias).reshape(-1, *self.bias.shape[1:])
         elif self.bias is not None:

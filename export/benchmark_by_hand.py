@@ -1,0 +1,132 @@
+"""What a user could get by hand: a backbone with merged LoRA (PEFT) and stock INT8 on OpenVINO.
+
+    python export/benchmark_by_hand.py run-fast.openvino --test FOLDER --work FOLDER --plot plot.svg
+
+Each backbone is trained on the images that the bundle's checkpoint was, and scored on the test folder. All engines are
+then timed in turns with the bundle. The work folder keeps them, so use one for each data set.
+"""
+
+import argparse
+import json
+import math
+import statistics
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import peft
+import torch
+from matplotlib.figure import Figure
+from peers import cached, normalised, pretrained, stock_onnx, stock_openvino
+
+from snf_deploy.data.folder import label_indices, read_labelled
+from snf_deploy.data.images import load_batches
+from snf_deploy.data.metrics import evaluate
+from snf_deploy.export.evidence import gather
+from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
+from snf_deploy.model.device import reuse_freed_memory
+from snf_deploy.progress import show_progress, track
+from snf_deploy.runtime import Classifier
+from snf_deploy.runtime.timing import time_in_turns
+from snf_deploy.train.augment import augment
+from snf_deploy.train.loop import scheduled_rate
+from snf_deploy.train.probe import fit_probe
+
+BACKBONES = (
+    "vit_tiny_patch16_224.augreg_in21k_ft_in1k",
+    "vit_small_patch16_224.augreg_in21k_ft_in1k",
+    "vit_base_patch16_224.augreg_in21k",
+)
+BATCH, RANK, RATE, CALIBRATION_IMAGES = 16, 8, 1e-3, 64
+
+
+def merged_lora(backbone: str, checkpoint: Checkpoint, pixels: np.ndarray, truth: torch.Tensor, epochs: int):
+    """It gets our own head start: a head from logistic regression, and the checkpoint's augmentation."""
+    torch.manual_seed(0)
+    recipe, model = checkpoint.metadata.recipe, pretrained(backbone, len(checkpoint.metadata.labels)).eval()
+
+    def inputs(batch: torch.Tensor) -> torch.Tensor:
+        return torch.from_numpy(normalised(backbone, batch.numpy()))
+
+    images = torch.from_numpy(pixels)
+    with torch.no_grad():
+        features = [model.forward_head(model.forward_features(inputs(x)), True) for x in images.split(BATCH)]
+    model.head.load_state_dict(fit_probe(torch.cat(features), truth, recipe.probe_strength))
+    config = peft.LoraConfig(r=RANK, lora_alpha=RANK, target_modules=["qkv"], modules_to_save=["head"])
+    model = peft.get_peft_model(model, config)
+    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], RATE)
+    steps = epochs * math.ceil(len(images) / BATCH)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: scheduled_rate(step, steps, recipe.warmup))
+    order = [rows for _ in range(epochs) for rows in torch.randperm(len(images)).split(BATCH)]
+    for rows in track(order, f"Training {backbone}", steps):
+        logits = model(inputs(augment(images[rows], recipe, torch.default_generator)))
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(logits, truth[rows], label_smoothing=recipe.label_smoothing).backward()
+        optimizer.step()
+        schedule.step()
+    return model.merge_and_unload()
+
+
+def plot(rows: list[dict], title: str, file: Path) -> None:
+    figure = Figure(figsize=(5, 3.2), layout="constrained")
+    axes = figure.subplots()
+    for row in rows:
+        point = row["ms"], row["accuracy"]
+        axes.plot(*point, "o", color="C3" if row is rows[0] else "C0")
+        axes.annotate(row["name"], point, (0, 6), textcoords="offset points", ha="center", fontsize=8)
+    axes.margins(0.25)
+    axes.set(title=title, xlabel="Milliseconds for one image", ylabel="Test accuracy (%)", xlim=(0, None))
+    figure.savefig(file, metadata={"Date": None} if file.suffix == ".svg" else None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bundle", type=Path)
+    parser.add_argument("--test", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--backbones", nargs="+", default=BACKBONES, help="ViTs with 224 px input")
+    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--seconds", type=float, default=6)
+    parser.add_argument("--plot", type=Path)
+    arguments = parser.parse_args()
+    show_progress()
+    reuse_freed_memory()
+    checkpoint, classifier = load_checkpoint(arguments.bundle.with_suffix(".pt")), Classifier(arguments.bundle)
+    labels, preprocessing = checkpoint.metadata.labels, checkpoint.metadata.preprocessing
+    trained, test = gather(checkpoint, None).trained, read_labelled(arguments.test)
+    pixels = next(load_batches([sample.path for sample in trained], preprocessing, len(trained)))
+    truth = torch.from_numpy(label_indices(trained, labels))
+
+    def scored(folder: Path, run, size) -> float:
+        folder.mkdir(parents=True, exist_ok=True)
+        saved = cached(
+            folder / "accuracy", lambda file: file.write_text(str(evaluate(run, test, size, labels).accuracy))
+        )
+        return 100 * float(saved.read_text())
+
+    name = f"snf optimize, {checkpoint.metadata.recipe.backbone.partition('_patch')[0]}"
+    accuracies = {name: scored(arguments.work / arguments.bundle.name, classifier.logits, classifier.preprocessing)}
+    calls = {name: partial(classifier.predict, pixels[0])}
+    for backbone in arguments.backbones:
+        folder, images = arguments.work / backbone, normalised(backbone, pixels[:CALIBRATION_IMAGES])
+        folder.mkdir(exist_ok=True)
+        graph = stock_onnx(partial(merged_lora, backbone, checkpoint, pixels, truth, arguments.epochs), images, folder)
+        engine = stock_openvino(graph, "int8", images, 1, "LATENCY")
+
+        def run(batch: np.ndarray, engine=engine, backbone=backbone) -> np.ndarray:
+            return np.concatenate([engine(image[None])[0] for image in normalised(backbone, batch)])
+
+        name = f"LoRA, {backbone.partition('_patch')[0]}"
+        accuracies[name], calls[name] = (
+            scored(folder, run, preprocessing),
+            partial(engine, images[:1], share_inputs=True),
+        )
+    times = time_in_turns(calls, arguments.seconds)
+    rows = [{"name": name, "accuracy": accuracies[name], "ms": statistics.median(times[name])} for name in calls]
+    print(*map(json.dumps, rows), sep="\n")
+    if arguments.plot:
+        plot(rows, arguments.test.resolve().parent.name, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()
