@@ -12,10 +12,12 @@ from test_parity_suite import check_engine, distinct_files
 
 from snf_deploy.data.folder import find_images
 from snf_deploy.errors import CheckFailedError, InputError
+from snf_deploy.export import int8
 from snf_deploy.export.evidence import gather
 from snf_deploy.export.parity import Reference
 from snf_deploy.export.pipeline import export, verify
 from snf_deploy.export.targets import TARGETS
+from snf_deploy.model import device
 from snf_deploy.model.checkpoint import Optimization, changed_tensors, load_checkpoint, save_checkpoint
 from snf_deploy.model.pretrained import hash_weights
 from snf_deploy.model.reductions import (
@@ -26,7 +28,7 @@ from snf_deploy.model.reductions import (
     SmallerImages,
     reduce,
 )
-from snf_deploy.optimize import clock, screening, trials
+from snf_deploy.optimize import clock, cuts, screening, search, trials
 from snf_deploy.optimize.journal import Journal
 from snf_deploy.optimize.material import find_images_for, prepare
 from snf_deploy.optimize.pipeline import optimize
@@ -121,6 +123,35 @@ def test_the_result_does_less_work_keeps_its_accuracy_and_exports_again(family, 
         assert (again.reductions, again.verification.drop.budget) == (result.bundle.manifest.reductions, 2)
     with pytest.raises(CheckFailedError, match="different reductions"):
         verify(tmp_path / "fast.out", source, device="cpu")
+
+
+def test_the_search_runs_under_bf16_autocast(checkpoints, monkeypatch, tmp_path):
+    source, space = checkpoints(), cuts.Space
+    monkeypatch.setattr(device, "has_fast_bf16", lambda _: True)
+    monkeypatch.setattr(
+        space, "steps", lambda _, cut: [("merging", cuts.Cut(size=1, merging=5, pruning=1))][cut.size :]
+    )
+    monkeypatch.setattr(screening.Screening, "_jumps", lambda *_: [])
+    monkeypatch.setitem(search._LEFT, "head", 1e9)  # So that the first repair tunes the flows.
+    monkeypatch.setitem(search._LEFT, "flows", 1e-3)
+    result = optimize(source, "onnx", tmp_path / "fast.onnx", max_drop=5, device="cpu")
+    assert "merged" in result.chosen.description
+    assert "tuned flows" in result.chosen.description
+
+
+def test_int8_that_is_over_the_budget_is_mended(checkpoints, monkeypatch, tmp_path):
+    quantize = int8.quantize
+
+    def biased(*arguments):
+        model = quantize(*arguments)
+        model.layers[-1].bias.data[0] += 2
+        return model
+
+    monkeypatch.setattr(int8, "quantize", biased)
+    monkeypatch.setattr(screening.Screening, "walk", lambda self, *_: self.whole)
+    result = optimize(checkpoints(), "onnx", tmp_path / "fast.onnx", device="cpu")
+    assert [trial.expected_drop > 1 for trial in result.trials] == [False, True, True, True, False]
+    assert (result.chosen.description, result.chosen.precision) == ("the whole model; tuned flows against int8", "int8")
 
 
 def test_optimizing_again_starts_from_the_original(checkpoints, work, data, tmp_path):

@@ -25,3 +25,12 @@ def test_bundle():
     classifier = Classifier(STORED / "run.onnx", "cpu")
     np.testing.assert_allclose(classifier.predict(IMAGE).logits, EXPECTED, atol=1e-4)
     assert classifier.labels == ("1", "10", "2", "猫")
+
+
+def test_optimized_checkpoint():
+    """It has every kind of reduction, so none can change its meaning."""
+    checkpoint = load_checkpoint(STORED.with_name("v2") / "run-fast.pt")
+    expected = json.loads(checkpoint.path.with_name("logits.json").read_bytes())
+    for model, logits in (checkpoint.model(), expected), (checkpoint.original(), EXPECTED):
+        np.testing.assert_allclose(model.logits(load_image(IMAGE, model.preprocessing)[None])[0], logits, atol=1e-4)
+    assert (len(checkpoint.reductions), checkpoint.optimization.max_drop, len(checkpoint.original_logits)) == (5, 2, 1)

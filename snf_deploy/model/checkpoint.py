@@ -19,7 +19,7 @@ from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
-from snf_deploy.model.reductions import MergedTokens, Reduction, reduce
+from snf_deploy.model.reductions import MergedTokens, Reduction, SmallerImages, reduce
 
 FORMAT = "snf-deploy checkpoint"
 # An optimized checkpoint has version 2, which a reader that would pass over its reductions refuses.
@@ -151,8 +151,14 @@ class Checkpoint:
         }
 
     def _describe(self, optimization: Optimization) -> dict[str, Any]:
+        preprocessing = self.metadata.preprocessing
+        for reduction in optimization.reductions:
+            if isinstance(reduction, SmallerImages):
+                preprocessing = reduction.resized(preprocessing)
         return {
-            "note": "the above describes the original model",
+            "preprocessing": preprocessing,
+            "validation": None,
+            "original_validation": self.metadata.validation,
             "reductions": self.reductions,
             "max_drop": optimization.max_drop,
             "moved_weights": self.moved_weights,

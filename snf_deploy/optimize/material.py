@@ -121,9 +121,11 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
         clock.ran_out |= done < rows
         return list(map(torch.cat, zip(*map(batch, range(0, done, BATCH)), strict=True)))
 
-    def ask(files: Sequence[Path], count: int, name: str, share: float) -> tuple[Views, list[Tensor]]:
+    def ask(files: Sequence[Path], count: int, name: str, share: float, exact: bool) -> tuple[Views, list[Tensor]]:
         pixels = draw(files, min(count, _MOST_VIEWS_OF_ONE * len(files)), original, checkpoint.metadata.recipe)
-        logits, features, *pooled = in_time(name, len(pixels), share, lambda rows: answers(original, pixels[rows]))
+        logits, features, *pooled = in_time(
+            name, len(pixels), share, lambda rows: answers(original, pixels[rows], exact)
+        )
         return Views(pixels[: len(logits)], logits, features), pooled
 
     unseen = images.evidence.unseen
@@ -136,9 +138,9 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
     # INT8 is calibrated on the first images, so the last ones rate it.
     aside = min(len(images.learning) // 5, _CHOICE_VIEWS)
     rest = images.learning[:-aside]
-    choice, _ = ask(images.learning[-aside:], _CHOICE_VIEWS, "the images to choose by", 0.22)
+    choice, _ = ask(images.learning[-aside:], _CHOICE_VIEWS, "the images to choose by", 0.22, exact=True)
     count = min(max(len(rest), _LESSON_VIEWS[0]), _LESSON_VIEWS[1])
-    lessons, pooled = ask(rest, count, "the images to learn from", 0.4)
+    lessons, pooled = ask(rest, count, "the images to learn from", 0.4, exact=False)
     start = time.monotonic()
     answers(original, lessons.pixels[:BATCH])
     clock.seconds_per_image = (time.monotonic() - start) / BATCH

@@ -92,7 +92,7 @@ class Search:
     def _quantized(self, allowed: float) -> list[Trial]:
         """The whole model in INT8 under the best settings, where the device has INT8."""
         trials: list[Trial] = []
-        for smoothing in _SMOOTHINGS if self._plain.plan.runs_int8 else ():
+        for smoothing in _SMOOTHINGS if self._plain.plan.runs_int8 and allowed else ():
             if any(trial.divergence <= _COSTLY * allowed for trial in trials) or not self._can_build(
                 0.5 if trials else 1
             ):
@@ -156,7 +156,7 @@ class Search:
 
     def _mend_rounding(self, trial: Trial, allowed: float) -> Trial:
         """If it is INT8 that puts a trial over the budget, the flows and the head learn to undo its rounding."""
-        if trial.divergence < allowed or trial.precision != "int8" or not allowed:
+        if trial.divergence < allowed or trial.precision != "int8":
             return trial
         lessons = len(self._material.lessons)
         images = self._share(trial.student) * (passes("flows", lessons) + 2 * lessons)

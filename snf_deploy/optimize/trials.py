@@ -168,7 +168,7 @@ class Workshop:
 
 def _eager_logits(model: Adapted, views: Views) -> Tensor:
     with torch.no_grad():
-        return model.head(features_of(model, views, "Rating the model")).cpu()
+        return model.head(features_of(model, views, "Rating the model", exact=True)).cpu()
 
 
 def _engine_logits(engine: Classifier, model: Adapted, views: Views) -> Tensor:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from snf_deploy.data.images import load_batches
 from snf_deploy.model.adapted import Adapted
-from snf_deploy.model.device import fastest_precision
+from snf_deploy.model.device import fastest_precision, strict_fp32
 from snf_deploy.model.folded import unpack
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.progress import track
@@ -48,8 +48,8 @@ def as_input(pixels: Tensor, model: Adapted) -> Tensor:
     return resized.permute(0, 2, 3, 1).round().clamp(0, 255).byte()
 
 
-def features_of(model: Adapted, views: Views, description: str) -> Tensor:
-    with torch.no_grad(), fastest_precision(model.mean.device):
+def features_of(model: Adapted, views: Views, description: str, exact: bool = False) -> Tensor:
+    with torch.no_grad(), strict_fp32() if exact else fastest_precision(model.mean.device):
         return torch.cat([model.features(pixels) for pixels in views.batches(model, description)]).float()
 
 
@@ -60,7 +60,7 @@ def draw(files: Sequence[Path], count: int, original: Adapted, recipe: Recipe) -
     return torch.cat([augment(torch.from_numpy(batch), recipe, generator).round().byte() for batch in batches])
 
 
-def answers(original: Adapted, pixels: Tensor) -> list[Tensor]:
+def answers(original: Adapted, pixels: Tensor, exact: bool = False) -> list[Tensor]:
     """The logits, the features under the head, and the pooled output of each block but the last."""
     pooled: list[Tensor] = []
 
@@ -70,6 +70,6 @@ def answers(original: Adapted, pixels: Tensor) -> list[Tensor]:
     with ExitStack() as hooks, torch.no_grad():
         for block in original.blocks[:-1]:
             hooks.enter_context(block.register_forward_hook(record))
-        with fastest_precision(original.mean.device):
+        with strict_fp32() if exact else fastest_precision(original.mean.device):
             features = original.features(pixels.to(original.mean.device)).float()
         return [tensor.float().cpu() for tensor in (original.head(features), features, *pooled)]

@@ -5,6 +5,7 @@ partition and their inverses then become one Gather between blocks, and so does 
 """
 
 import copy
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -77,8 +78,10 @@ def resize(model: Any, size: tuple[int, int]) -> None:
         return tuple(side * new // old for side, new, old in zip(sides, size, before, strict=True))
 
     model.patch_embed.set_input_size(img_size=size)
-    for block in (adapted.block for adapted in _blocks(model)):
-        block.set_input_size(scaled(block.input_resolution), scaled(block.window_size))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="timm.layers.interpolate")  # timm's own use of torch.
+        for block in (adapted.block for adapted in _blocks(model)):
+            block.set_input_size(scaled(block.input_resolution), scaled(block.window_size))
 
 
 def _grid(resolution: tuple[int, int], device: torch.device) -> Tensor:

@@ -22,6 +22,9 @@ class Merge(nn.Module):
 
     def forward(self, x: Tensor, sizes: Tensor | None) -> tuple[Tensor, Tensor]:
         """The prefix, then the targets, then the sources that stay, each in their old order."""
+        if torch.is_autocast_enabled(x.device.type):  # In bf16, all cosines near 1 are equal.
+            with torch.autocast(x.device.type, enabled=False):
+                return self(x.float(), sizes)
         prefix, sizes = self.prefix, torch.ones_like(x[..., 0]) if sizes is None else sizes
         source_sizes, target_sizes = sizes[:, prefix::2], sizes[:, prefix + 1 :: 2]
         with torch.no_grad():

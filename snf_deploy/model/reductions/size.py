@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from snf_deploy.data.images import Preprocessing
 from snf_deploy.model.adapted import Adapted
 
 
@@ -14,7 +15,10 @@ class SmallerImages(Struct, frozen=True, tag="size"):
 
     def apply(self, model: Adapted) -> None:
         model.family.resize(model.backbone, (self.height, self.width))
-        model.preprocessing = replace(model.preprocessing, height=self.height, width=self.width)
+        model.preprocessing = self.resized(model.preprocessing)
+
+    def resized(self, preprocessing: Preprocessing) -> Preprocessing:
+        return replace(preprocessing, height=self.height, width=self.width)
 
     def __str__(self) -> str:
         return f"{self.height}×{self.width} px"
