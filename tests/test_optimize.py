@@ -321,12 +321,12 @@ def test_each_repair_moves_only_what_it_names_and_brings_the_model_nearer(checkp
         return yardstick.divergence(model(as_input(lessons.pixels, model)), lessons.logits)
 
     moved = {}
-    for moving in ("head", "flows", "all weights"):
+    for moving in ("head", "flows"):
         model = repair(start, lessons, yardstick, moving)
         assert divergence(model) < 0.7 * divergence(start)
         keys = changed_tensors(original, reductions, model)
         moved[moving] = {"head" if key.startswith("head.") else "flows" if "_flow." in key else "rest" for key in keys}
-    assert moved == {"head": {"head"}, "flows": {"head", "flows"}, "all weights": {"head", "flows", "rest"}}
+    assert moved == {"head": {"head"}, "flows": {"head", "flows"}}
     assert hash_weights(original) == before
 
 

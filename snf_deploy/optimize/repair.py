@@ -1,6 +1,5 @@
 """Distilling the original model into a reduced one."""
 
-import copy
 import math
 from typing import Literal
 
@@ -17,23 +16,21 @@ from snf_deploy.train.loop import scheduled_rate
 
 _REFIT_VIEWS, _BATCH = 512, 8
 _FLOW_RATE, _HEAD_RATE = 2e-3, 1e-4
-_WEIGHT_RATE = 1e-3  # Times each tensor's root mean square.
 # A few logits are soon learnt by heart. The original's features say far more about each view.
 _FEATURE_WEIGHT = 3.0
 _WARMUP = 0.1
 
-Moving = Literal["head", "flows", "all weights"]
+Moving = Literal["head", "flows"]
 
 
 def passes(moving: Moving, views: int) -> float:
     """About how many images the model could classify in the time that a repair takes."""
-    return min(views, _REFIT_VIEWS) + views * {"head": 0, "flows": 2.4, "all weights": 3.4}[moving]
+    return min(views, _REFIT_VIEWS) + views * {"head": 0, "flows": 2.4}[moving]
 
 
 def repair(model: Adapted, lessons: Views, yardstick: Yardstick, moving: Moving) -> Adapted:
-    """A new model. Its head is refitted in closed form, and anything else that moves is then tuned for one epoch."""
-    all_weights, device = moving == "all weights", model.mean.device
-    model = copy.deepcopy(model) if all_weights else model.clone()
+    """A new model. Its head is refitted in closed form, and with "flows" both are then tuned for one epoch."""
+    model, device = model.clone(), model.mean.device
     sample = lessons[:_REFIT_VIEWS]
     features = features_of(model, sample, "Refitting the head")
     model.head, _ = mend_head(model.head, features, sample.logits.to(device))
@@ -45,9 +42,6 @@ def repair(model: Adapted, lessons: Views, yardstick: Yardstick, moving: Moving)
         {"params": [p for flow in model.flows for p in flow.parameters() if p.numel()], "lr": _FLOW_RATE},
         {"params": [*model.head.parameters(), *projection.parameters()], "lr": _HEAD_RATE},
     ]
-    for weight in [p for p in model.parameters() if all_weights and p.numel() and not p.requires_grad]:
-        size = max(float(weight.square().mean().sqrt()), 0.02)
-        groups.append({"params": [weight.requires_grad_(True)], "lr": _WEIGHT_RATE * size})
     optimizer = torch.optim.AdamW(groups, weight_decay=0, fused=True)
     steps = math.ceil(len(lessons) / _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: scheduled_rate(step, steps, _WARMUP))
@@ -60,12 +54,11 @@ def repair(model: Adapted, lessons: Views, yardstick: Yardstick, moving: Moving)
         mismatch = nn.functional.mse_loss(projection(found), batch.features.to(device)) / variance
         return yardstick.divergence(model.head(found), batch.logits.to(device)) + _FEATURE_WEIGHT * mismatch
 
-    for rows in track(order, f"Tuning {moving}", steps):
+    for rows in track(order, "Tuning the flows", steps):
         optimizer.zero_grad()
         loss(lessons[rows]).backward()
         nn.utils.clip_grad_norm_([p for group in groups for p in group["params"]], 1.0)
         optimizer.step()
         schedule.step()
     optimizer.zero_grad()
-    model.requires_grad_(False).trainable().requires_grad_(True)
     return model

@@ -25,8 +25,6 @@ _SMOOTHINGS = Scheme.smoothing, 0.75, 0.25
 _COSTLY = 0.3
 # The share of a screened cut's divergence that is expected to be left after each repair, until one has been seen.
 _LEFT = {"head": 0.9, "flows": 0.65}
-# All weights are tuned where the flows miss by no more than this factor.
-_NEAR_MISS = 1.3
 _ROUNDS = 3
 # Work that differs by less than this factor is not worth another repair. Within its cube, only timing tells.
 _ALIKE = 1.06
@@ -79,8 +77,7 @@ class Search:
                     f"Raise it{' or --time-limit' * hurried}, or train a smaller backbone."
                 )
             if (last := trial).cost <= limit and (flows := self._repair(rating, "flows")):
-                tuned = min(flows, self._repair(flows, "all weights") or flows, key=lambda student: student.divergence)
-                self._build(tuned, base.precision, base.smoothing)
+                self._build(flows, base.precision, base.smoothing)
         fast = sorted((trial for trial in self.trials if trial.cost <= limit), key=lambda trial: trial.divergence)
         if (expected := yardstick.drop(fast[0].divergence)) > max_drop:
             raise CheckFailedError(
@@ -140,18 +137,18 @@ class Search:
             if student is not None:
                 left = min(max(student.divergence / max(rating.divergence, 1e-12), 0.25), 1e6)
                 if moving == "flows" and student.divergence >= room:
-                    rescued = self._repair(student, "all weights") if student.divergence <= _NEAR_MISS * room else None
-                    failed = failed if rescued and rescued.divergence < room else rating.operations
+                    failed = rating.operations
             if moving == "head":
                 moving, left = "flows", left * _LEFT["flows"] / _LEFT["head"]
             rounds -= 1
 
-    def _repair(self, start: Rating | Student, moving: Moving) -> Student | None:
-        images = self._share(start) * (passes(moving, len(self._material.lessons)) + len(self._material.choice))
-        images += self._screening.images_to_build(start.cut) / 2 if isinstance(start, Rating) else 0
-        if not (self.workshop.is_done(self.workshop.history(start, moving)) or self._clock.allows(images=images)):
+    def _repair(self, rating: Rating, moving: Moving) -> Student | None:
+        """None if there is no time for it."""
+        images = self._share(rating) * (passes(moving, len(self._material.lessons)) + len(self._material.choice))
+        images += self._screening.images_to_build(rating.cut) / 2
+        if not (self.workshop.is_repaired(rating, moving) or self._clock.allows(images=images)):
             return None
-        self._repaired.append(student := self.workshop.repaired(start, moving))
+        self._repaired.append(student := self.workshop.repaired(rating, moving))
         return student
 
     def _mend_rounding(self, trial: Trial, allowed: float) -> Trial:
@@ -162,7 +159,7 @@ class Search:
         images = self._share(trial.student) * (passes("flows", lessons) + 2 * lessons)
         if not self._clock.allows(self.workshop.build_seconds, images):
             return trial
-        mended = self._build(self.workshop.against_engine(trial, "flows"), "int8", trial.smoothing)
+        mended = self._build(self.workshop.against_engine(trial), "int8", trial.smoothing)
         return min(trial, mended or trial, key=lambda trial: trial.divergence)
 
     def _build(self, student: Student, precision: str, smoothing: float = _SMOOTHINGS[0]) -> Trial | None:

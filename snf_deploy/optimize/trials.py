@@ -77,40 +77,28 @@ class Workshop:
     def job(self, student: Student, smoothing: float = Scheme.smoothing) -> Job:
         return self._plain.optimized(student.reductions, student.changed, smoothing)
 
-    def is_done(self, history: tuple[object, ...]) -> bool:
-        return self._journal.path("student", history).exists()
+    def is_repaired(self, rating: Rating, moving: Moving) -> bool:
+        return self._journal.path("student", _history(rating, moving)).exists()
 
-    def repaired(self, start: Rating | Student, moving: Moving) -> Student:
+    def repaired(self, rating: Rating, moving: Moving) -> Student:
         def make() -> Reduced:
-            reduced = self._screening.build(start.cut) if isinstance(start, Rating) else self._reduced(start)
-            return replace(
-                reduced, model=repair(reduced.model, self._material.lessons, self._material.yardstick, moving)
-            )
+            reduced, material = self._screening.build(rating.cut), self._material
+            return replace(reduced, model=repair(reduced.model, material.lessons, material.yardstick, moving))
 
-        return self._student(self.history(start, moving), start.operations, make)
+        return self._student(_history(rating, moving), rating.operations, make)
 
-    @staticmethod
-    def history(start: Rating | Student, moving: Moving) -> Any:
-        return *((start.cut,) if isinstance(start, Rating) else start.history), f"tuned {moving}"
-
-    def against_engine(self, trial: Trial, moving: Moving) -> Student:
+    def against_engine(self, trial: Trial) -> Student:
         """Tunes the model towards the logits that its engine's rounding will turn into the original's."""
+        student, material = trial.student, self._material
 
         def make() -> Reduced:
-            reduced, lessons = self._reduced(trial.student), self._material.lessons
-            rounding = _engine_logits(self.open(trial.bundle), reduced.model, lessons) - _eager_logits(
-                reduced.model, lessons
-            )
+            model, lessons = self.job(student).model, material.lessons
+            rounding = _engine_logits(self.open(trial.bundle), model, lessons) - _eager_logits(model, lessons)
             lessons = replace(lessons, logits=lessons.logits - rounding)
-            return replace(reduced, model=repair(reduced.model, lessons, self._material.yardstick, moving))
+            return Reduced(student.reductions, repair(model, lessons, material.yardstick, "flows"))
 
-        step = f"tuned {moving} against {trial.precision}"
-        return self._student(
-            (*trial.student.history, step), trial.student.operations, make, self._engine_key(trial.smoothing)
-        )
-
-    def _reduced(self, student: Student) -> Reduced:
-        return Reduced(student.reductions, self.job(student).model)
+        history = *student.history, f"tuned flows against {trial.precision}"
+        return self._student(history, student.operations, make, self._engine_key(trial.smoothing))
 
     def _student(self, history: Any, operations: float, make: Callable[[], Reduced], *context: object) -> Student:
         def compute() -> dict[str, Any]:
@@ -164,6 +152,10 @@ class Workshop:
     def _divergence(self, logits: Tensor) -> float:
         divergence = self._material.yardstick.divergence(logits, self._material.choice.logits)
         return float(divergence.nan_to_num(torch.inf, torch.inf))
+
+
+def _history(rating: Rating, moving: Moving) -> tuple[Cut, str]:
+    return rating.cut, f"tuned {moving}"
 
 
 def _eager_logits(model: Adapted, views: Views) -> Tensor:
