@@ -141,7 +141,7 @@ def bad_inputs(snf, checkpoints, data):
     Path("flipped.pt").write_bytes(content[:500] + bytes([content[500] ^ 1]) + content[501:])
     torch.save({"weight": torch.zeros(3)}, "foreign.pt")
     torch.save(Planted(), "code.pt")
-    torch.save({**torch.load("good.pt"), "format_version": 2}, "newer.pt")
+    torch.save({**torch.load("good.pt"), "format_version": 3}, "newer.pt")
     save_file({key: tensor + 1 for key, tensor in tiny.build("vit").state_dict().items()}, "other.safetensors")
     Path("empty").mkdir()
     tiny.write_folder(Path("single"), 2, labels=("1",))
