@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo test test-gpu lint
+.PHONY: setup demo cpp test test-gpu test-runtime lint
 
 setup: $(VENV)/.installed
 
@@ -14,11 +14,21 @@ $(VENV)/.installed: pyproject.toml
 demo: setup
 	$(BIN)/snf demo
 
+cpp:
+	cmake -S runtimes/cpp --preset cpp
+	cmake --build build/cpp --parallel $$(nproc)
+
 test: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-gpu: setup
 	$(BIN)/pytest -m gpu
+
+# In an environment with no torch, as on a device.
+test-runtime:
+	$(PYTHON) -m venv --clear build/runtime
+	build/runtime/bin/python -m pip install --quiet '.[onnx,openvino]' pytest
+	build/runtime/bin/pytest tests/runtime -m 'not cpp'
 
 lint: setup
 	$(BIN)/ruff check .

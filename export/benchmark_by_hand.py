@@ -1,4 +1,4 @@
-"""What a user could get by hand: a backbone with merged LoRA (PEFT) and stock INT8 on OpenVINO.
+"""What a user could get by hand: a backbone with merged LoRA (PEFT) on OpenVINO, in stock INT8 and in fp32.
 
     python export/benchmark_by_hand.py run-fast.openvino --test FOLDER --work FOLDER --plot plot.svg
 
@@ -111,16 +111,15 @@ def main() -> None:
         folder, images = arguments.work / backbone, normalised(backbone, pixels[:CALIBRATION_IMAGES])
         folder.mkdir(exist_ok=True)
         graph = stock_onnx(partial(merged_lora, backbone, checkpoint, pixels, truth, arguments.epochs), images, folder)
-        engine = stock_openvino(graph, "int8", images, 1, "LATENCY")
+        for precision in ("int8", "fp32"):
+            engine = stock_openvino(graph, precision, images, 1, "LATENCY")
 
-        def run(batch: np.ndarray, engine=engine, backbone=backbone) -> np.ndarray:
-            return np.concatenate([engine(image[None])[0] for image in normalised(backbone, batch)])
+            def run(batch: np.ndarray, engine=engine, backbone=backbone) -> np.ndarray:
+                return np.concatenate([engine(image[None])[0] for image in normalised(backbone, batch)])
 
-        name = f"LoRA, {backbone.partition('_patch')[0]}"
-        accuracies[name], calls[name] = (
-            scored(folder, run, preprocessing),
-            partial(engine, images[:1], share_inputs=True),
-        )
+            name = f"LoRA, {backbone.partition('_patch')[0]}, {precision}"
+            accuracies[name] = scored(folder / precision, run, preprocessing)
+            calls[name] = partial(engine, images[:1], share_inputs=True)
     times = time_in_turns(calls, arguments.seconds)
     rows = [{"name": name, "accuracy": accuracies[name], "ms": statistics.median(times[name])} for name in calls]
     print(*map(json.dumps, rows), sep="\n")

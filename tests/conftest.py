@@ -1,22 +1,24 @@
+"""Torch is imported only where it is needed, because `runtime/` also runs without it."""
+
 import os
+import shutil
 from functools import cache
 from pathlib import Path
 
 import pytest
-import torch
-from tiny import make_checkpoint, write_folder
+from colours import write_folder
+from PIL import Image
 
-from snf_deploy.export.pipeline import export
 from snf_deploy.runtime.engines import cuda
 
 
 def pytest_configure(config):
     if hasattr(config, "workerinput"):  # Test processes share the cores.
-        torch.set_num_threads(1)
+        os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not (torch.cuda.is_available() and cuda.gpu_name(0)):
+    if item.get_closest_marker("gpu") and not cuda.gpu_name(0):
         pytest.skip("no NVIDIA GPU")
 
 
@@ -43,12 +45,15 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="session")
 def checkpoints(tmp_path_factory, data):
     """(family, flow layers) → a trained tiny checkpoint."""
+    from tiny import make_checkpoint
+
     return cache(lambda family="vit", layers=1: make_checkpoint(tmp_path_factory.mktemp(family), data, family, layers))
 
 
 @pytest.fixture(scope="session")
 def bundles(tmp_path_factory, checkpoints):
     """target → a bundle of the tiny ViT. Tests that change one must copy it."""
+    from snf_deploy.export.pipeline import export
 
     @cache
     def build(target="onnx"):
@@ -56,3 +61,28 @@ def bundles(tmp_path_factory, checkpoints):
         return export(checkpoints(), target, out, precision="fp32", max_batch=4, device="cpu").path
 
     return build
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """target → a released bundle of a tiny ViT that knows the classes of `data`. TensorRT's has no engine yet."""
+    return lambda target="onnx": Path(__file__).parent / "stored" / "v1" / f"run.{target}"
+
+
+@pytest.fixture
+def copy_of(stored, tmp_path):
+    return lambda target="onnx", name="copy": shutil.copytree(stored(target), tmp_path / name)
+
+
+@pytest.fixture
+def cache_folder(tmp_path, monkeypatch):
+    """An empty one, which child processes use too."""
+    monkeypatch.setenv("SNF_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def photo():
+    from sklearn.datasets import load_sample_image
+
+    return Image.fromarray(load_sample_image("china.jpg"))

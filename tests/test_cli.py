@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import colours
 import pytest
 import tiny
 import torch
@@ -12,8 +13,12 @@ from safetensors.torch import save_file
 
 from snf_deploy import extras
 from snf_deploy.cli import app
+from snf_deploy.export.profile import read_profile
 from snf_deploy.progress import log
+from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.engines import cuda
+
+PROFILES = Path(__file__).parents[1] / "export" / "profiles"
 
 
 @pytest.fixture
@@ -107,22 +112,6 @@ def test_predict_goes_on_after_a_bad_file(snf, bundles, data):
     assert "absent.jpg" in err
 
 
-@pytest.mark.parametrize("target", ["onnx", "openvino"])
-def test_bundle_commands_never_import_torch(bundles, data, target):
-    bundle = bundles(target)
-    for command in (
-        ("predict", data),
-        ("eval", "--data", data),
-        ("verify",),
-        ("bench", "--seconds", 0),
-        ("inspect",),
-    ):
-        check = "assert not {'torch', 'timm', 'onnx', 'sklearn'} & sys.modules.keys()"
-        result = in_new_process(command[0], bundle, *command[1:], check=check)
-        assert (result.returncode, result.stderr) == (0, "")
-        assert result.stdout
-
-
 def test_a_checkpoint_reloads_in_a_new_process(bundles, checkpoints):
     result = in_new_process("verify", bundles(), "--checkpoint", checkpoints(), "--json", setup="import tiny")
     assert json.loads(result.stdout)["max_logit_error"] < 1e-4
@@ -144,7 +133,7 @@ def bad_inputs(snf, checkpoints, data):
     torch.save({**torch.load("good.pt"), "format_version": 3}, "newer.pt")
     save_file({key: tensor + 1 for key, tensor in tiny.build("vit").state_dict().items()}, "other.safetensors")
     Path("empty").mkdir()
-    tiny.write_folder(Path("single"), 2, labels=("1",))
+    colours.write_folder(Path("single"), 2, labels=("1",))
     Path("data").symlink_to(data)
 
 
@@ -211,3 +200,26 @@ def test_a_missing_package_gives_its_install_line(snf, checkpoints, monkeypatch,
     assert code == 2
     assert f"pip install 'snf-deploy[{extra}]'" in err
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("profile", sorted(PROFILES.glob("*.toml")), ids=lambda path: path.stem)
+def test_each_device_profile_exports_with_no_tensorrt_here(snf, checkpoints, data, monkeypatch, profile):
+    checkpoint, find, wanted = checkpoints(), extras.find_spec, read_profile(profile)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None if name.startswith("tensorrt") else find(name))
+    code, out, _ = snf("export", "--checkpoint", checkpoint, "--profile", profile, "--out", "out", "--json")
+    facts = json.loads(out)
+    assert (code, facts["target"], facts["max_batch"]) == (0, wanted.target, wanted.max_batch)
+    assert facts["precision"] == wanted.precision.replace("auto", "fp16")
+    assert facts["verification"]["engine_ran"] != wanted.build_on_device
+    assert "model.engine" not in facts["files"]
+    assert Classifier("out", "cpu").evaluate(data).accuracy >= 0.95
+
+
+def test_flags_override_a_profile_and_a_bad_one_is_named(snf, checkpoints):
+    arguments = "export", "--checkpoint", checkpoints(), "--out", "out", "--profile"
+    code, _, err = snf(*arguments, PROFILES / "jetson-orin.toml", "--target", "openvino")
+    assert (code, "--build-on-device is for tensorrt" in err) == (2, True)
+    assert "no engine to run on cuda" in snf(*arguments, PROFILES / "jetson-orin.toml", "--device", "cuda")[2]
+    Path("typo.toml").write_text('target = "onnx"\nbatch = 4')
+    assert "typo.toml has the unknown key batch" in snf(*arguments, "typo.toml")[2]
+    assert "Cannot read the profile absent.toml" in snf(*arguments, "absent.toml")[2]

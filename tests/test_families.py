@@ -2,6 +2,7 @@
 
 import copy
 
+import colours
 import pytest
 import timm
 import tiny
@@ -18,7 +19,7 @@ from snf_deploy.model.folded import Block, Normalization, Site
 from snf_deploy.model.pretrained import Backbone, hash_weights, load_backbone
 
 every_variant = pytest.mark.parametrize("variant", tiny.VARIANTS)
-PIXELS = torch.from_numpy(tiny.pixels(3))
+PIXELS = torch.from_numpy(colours.pixels(3))
 
 
 def assert_exact(found, expected):

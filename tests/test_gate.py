@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import colours
 import numpy as np
 import pytest
 import tiny
@@ -123,7 +124,7 @@ def test_a_trained_image_is_never_judged_however_it_is_saved(checkpoints, data, 
 
 
 def test_new_images_are_split_between_calibration_and_judging(checkpoints, tmp_path):
-    found = evidence.gather(load_checkpoint(checkpoints()), tiny.write_folder(tmp_path, seed=1))
+    found = evidence.gather(load_checkpoint(checkpoints()), colours.write_folder(tmp_path, seed=1))
     assert (len(found.for_calibration()), len(found.for_judging("int8"))) == (40, 80)
     assert not set(found.for_calibration()) & set(found.for_judging("int8"))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cache
 
+import colours
 import numpy as np
 import onnx
 import onnx_ir as ir
@@ -94,7 +95,7 @@ def test_layer_norm_stays_one_node_that_accumulates_in_fp32():
 @pytest.mark.parametrize("family", ["vit", "swin"])
 def test_int8_leaves_a_transformers_stream_and_flows_in_float(family):
     model = tiny.adapted(family, 2, spread=0.3)
-    quantized = to_onnx(int8.quantize(model.fold(), [tiny.pixels(8)], tensorrt.SCHEME), model.preprocessing)
+    quantized = to_onnx(int8.quantize(model.fold(), [colours.pixels(8)], tensorrt.SCHEME), model.preprocessing)
     readers = {
         reader.op_type
         for node in quantized.graph
@@ -109,7 +110,7 @@ def test_tanh_as_sigmoid_is_the_same_function():
     rewritten = tanh_as_sigmoid(original)
     assert ops(rewritten)["Sigmoid"] == ops(original)["Tanh"] > 0 == ops(rewritten)["Tanh"]
     found, expected = (
-        ReferenceEvaluator(ir.to_proto(model)).run(None, {"pixels": tiny.pixels(2)})[0]
+        ReferenceEvaluator(ir.to_proto(model)).run(None, {"pixels": colours.pixels(2)})[0]
         for model in (rewritten, original)
     )
     np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -5,18 +5,12 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from sklearn.datasets import load_sample_image
 from timm.data import create_transform
 
 from snf_deploy.data.images import Preprocessing, load_image
 from snf_deploy.errors import InputError
 
 SIZE = Preprocessing(224, 224)
-
-
-@pytest.fixture(scope="module")
-def photo():
-    return Image.fromarray(load_sample_image("china.jpg"))
 
 
 def encoded(image, kind="PNG", **options):

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 from functools import cache
 
+import colours
 import numpy as np
 import pytest
 import tiny
@@ -110,11 +111,11 @@ def test_the_result_does_less_work_keeps_its_accuracy_and_exports_again(family, 
     before = source.read_bytes()
     result = optimize(source, target, tmp_path / "fast.out", max_drop=2, work=work, device="cpu")
     assert result.chosen.less_work > 1.5
-    assert result.chosen.expected_drop <= 2
+    assert 0 < result.expected_drop <= 2
     assert (result.chosen.latency_ms is None) == (target == "tensorrt")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["fast.out", "fast.pt"]
     assert source.read_bytes() == before
-    fresh = tiny.write_folder(tmp_path / "fresh", per_class=15, seed=5)
+    fresh = colours.write_folder(tmp_path / "fresh", per_class=15, seed=5)
     assert Classifier(tmp_path / "fast.out", "cpu").evaluate(fresh).accuracy >= 0.95
 
     assert verify(tmp_path / "fast.out", tmp_path / "fast.pt", device="cpu").drop.budget == 2
@@ -194,6 +195,21 @@ def test_held_out_images_veto_a_winner_that_only_looked_good(checkpoints, monkey
     result = optimize(checkpoints(), "onnx", tmp_path / "fast.onnx", device="cpu")
     assert "failed the parity gate" in result.refused[0]
     assert not result.checkpoint.is_reduced
+
+
+def test_a_winner_that_diverges_more_on_held_out_images_is_turned_down(checkpoints, work, monkeypatch, tmp_path):
+    """No label changes, so the parity gate would let it through."""
+    real, judged = trials.Workshop.held_out_divergence, []
+
+    def understated(workshop, trial):
+        judged.append(trial)
+        return workshop._material.yardstick.allowed(2.5) if len(judged) == 1 else real(workshop, trial)
+
+    monkeypatch.setattr(trials.Workshop, "held_out_divergence", understated)
+    result = optimize(checkpoints(), "onnx", tmp_path / "fast.onnx", max_drop=2, work=work, device="cpu")
+    assert "expected drop is 2.50 points" in result.refused[0]
+    assert judged[1].divergence < judged[0].divergence
+    assert result.expected_drop <= 2
 
 
 def test_a_latency_is_met_or_refused(checkpoints, work, monkeypatch, tmp_path):
@@ -293,7 +309,7 @@ def test_a_model_with_nothing_held_out_cannot_be_judged(data, tmp_path):
 def test_unlabelled_images_are_learnt_from_unless_they_are_held_out(checkpoints, data, tmp_path):
     checkpoint = load_checkpoint(checkpoints())
     shutil.copytree(data, tmp_path / "extra" / "copies")
-    new = tiny.write_folder(tmp_path / "extra" / "new", per_class=5, seed=1)
+    new = colours.write_folder(tmp_path / "extra" / "new", per_class=5, seed=1)
     images = find_images_for(checkpoint, None, tmp_path / "extra")
     assert (len(images.learning), len(images.evidence.unseen)) == (96 + 20, 24)
     after = replace(checkpoint, metadata=replace(checkpoint.metadata, images=images.records))
@@ -302,7 +318,7 @@ def test_unlabelled_images_are_learnt_from_unless_they_are_held_out(checkpoints,
 
 
 def test_a_folder_of_new_images_is_split_for_good(checkpoints, tmp_path):
-    checkpoint, new = load_checkpoint(checkpoints()), tiny.write_folder(tmp_path, seed=1)
+    checkpoint, new = load_checkpoint(checkpoints()), colours.write_folder(tmp_path, seed=1)
     images = find_images_for(checkpoint, new, None)
     after = replace(checkpoint, metadata=replace(checkpoint.metadata, images=images.records))
     assert (len(images.learning), list(gather(after, new).unseen)) == (80, images.evidence.unseen)

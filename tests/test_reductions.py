@@ -1,5 +1,6 @@
 """The contract of every reduction on every variant, and pruning's algebra."""
 
+import colours
 import pytest
 import tiny
 import torch
@@ -15,7 +16,7 @@ from snf_deploy.optimize.cuts import Cut, Space, operations
 from snf_deploy.optimize.pruning import Pruning
 from snf_deploy.optimize.views import as_input
 
-PIXELS = torch.from_numpy(tiny.pixels(3))
+PIXELS = torch.from_numpy(colours.pixels(3))
 
 
 def reductions_of(model):
@@ -108,7 +109,7 @@ def test_merging_equal_tokens_changes_nothing():
 
 @pytest.mark.parametrize("variant", ["vit_mean_pooled", "swin", "resnet_bottleneck"])
 def test_pruning_keeps_to_its_share_and_makes_up_for_what_it_removes(variant):
-    model, pixels = tiny.adapted(variant, 1, spread=0.2), torch.from_numpy(tiny.pixels(192))
+    model, pixels = tiny.adapted(variant, 1, spread=0.2), torch.from_numpy(colours.pixels(192))
     pruning = Pruning(model, pixels[:96].split(32), pixels[96:160].split(32), 1.0)
     reduction, pruned = pruning.prune(model, 0.6)
     assert operations(pruning.prune(model, 0.3)[1]) < operations(pruned) < operations(model)
@@ -119,7 +120,7 @@ def test_pruning_keeps_to_its_share_and_makes_up_for_what_it_removes(variant):
 
 @pytest.mark.parametrize("variant", ["vit", "resnet_bottleneck"])
 def test_pruning_removes_copied_channels_at_almost_no_cost(variant):
-    model, pixels = tiny.adapted(variant, 1, spread=0.2), torch.from_numpy(tiny.pixels(256))
+    model, pixels = tiny.adapted(variant, 1, spread=0.2), torch.from_numpy(colours.pixels(256))
     for name, width in model.family.widths(model.backbone).items():
         for tensor in (t for producer in width.producers for t in producer.state_dict().values() if t.ndim):
             if not name.endswith("heads"):

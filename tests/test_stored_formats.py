@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from snf_deploy.data.images import load_image
 from snf_deploy.model.checkpoint import load_checkpoint
@@ -21,8 +22,9 @@ def test_checkpoint():
     assert checkpoint.metadata.labels == ("1", "10", "2", "猫")
 
 
-def test_bundle():
-    classifier = Classifier(STORED / "run.onnx", "cpu")
+@pytest.mark.parametrize("target", ["onnx", "openvino", "tensorrt"])
+def test_bundle(stored, target):
+    classifier = Classifier(stored(target), "cpu")
     np.testing.assert_allclose(classifier.predict(IMAGE).logits, EXPECTED, atol=1e-4)
     assert classifier.labels == ("1", "10", "2", "猫")
 

@@ -1,6 +1,7 @@
 import shutil
 from collections import Counter
 
+import colours
 import numpy as np
 import pytest
 import tiny
@@ -30,15 +31,15 @@ def test_only_flows_and_head_change_and_a_reload_is_equal(family, data, tmp_path
     assert all(flow.log_scale.any() and flow.free_amplitude.any() for flow in seen["model"].flows)
     # Equal logits also show that no BatchNorm statistic drifted, since none is saved.
     reloaded = load_checkpoint(checkpoint.path).model()
-    assert np.array_equal(reloaded.logits(tiny.pixels(3)), seen["model"].cpu().logits(tiny.pixels(3)))
+    assert np.array_equal(reloaded.logits(colours.pixels(3)), seen["model"].cpu().logits(colours.pixels(3)))
 
 
 @pytest.mark.gpu
 def test_a_model_trained_on_a_gpu_gives_the_same_answers_on_the_cpu(data, tmp_path):
     checkpoint = train(data, tmp_path / "run.pt", tiny.recipe("resnet", 3, min_crop_area=0.5), device="cuda")
     assert checkpoint.metadata.validation.accuracy == 1
-    on_cpu = checkpoint.model().logits(tiny.pixels(8))
-    np.testing.assert_allclose(checkpoint.model().cuda().logits(tiny.pixels(8)), on_cpu, atol=1e-4)
+    on_cpu = checkpoint.model().logits(colours.pixels(8))
+    np.testing.assert_allclose(checkpoint.model().cuda().logits(colours.pixels(8)), on_cpu, atol=1e-4)
 
 
 def test_flows_lower_the_loss_below_the_probes(data, tmp_path):
@@ -87,7 +88,7 @@ def test_duplicates_stay_on_one_side(data, tmp_path):
 
 
 def test_validation_classes_match_by_name_and_trained_images_are_not_scored(data, tmp_path):
-    val = tiny.write_folder(tmp_path / "val", 5, labels=("2", "猫"), seed=1)
+    val = colours.write_folder(tmp_path / "val", 5, labels=("2", "猫"), seed=1)
     shutil.copy(data / "2" / "0-0.png", val / "2")
     checkpoint = train(data, tmp_path / "run.pt", tiny.recipe(epochs=0), val=val)
     assert checkpoint.metadata.validation.images == 10
@@ -98,7 +99,7 @@ def test_validation_classes_match_by_name_and_trained_images_are_not_scored(data
 
 
 def test_two_classes(tmp_path):
-    data = tiny.write_folder(tmp_path / "data", labels=("1", "10"))
+    data = colours.write_folder(tmp_path / "data", labels=("1", "10"))
     assert train(data, tmp_path / "run.pt", tiny.recipe(epochs=0)).metadata.validation.accuracy == 1
 
 
@@ -113,7 +114,7 @@ def test_system_files_are_neither_images_nor_classes(data, tmp_path):
 
 def test_a_folder_of_splits_is_not_taken_for_classes(tmp_path):
     for split in ("train", "test"):
-        tiny.write_folder(tmp_path / split, 1)
+        colours.write_folder(tmp_path / split, 1)
     with pytest.raises(InputError, match="splits test, train"):
         read_labelled(tmp_path)
 
@@ -142,7 +143,7 @@ def test_a_weights_file_must_fill_the_whole_backbone(data, tmp_path):
 
 def test_flips_and_crops():
     batch, generator = (
-        torch.from_numpy(tiny.pixels(1)).expand(200, -1, -1, -1),
+        torch.from_numpy(colours.pixels(1)).expand(200, -1, -1, -1),
         torch.Generator().manual_seed(0),
     )
     for flips, views in (("none", 1), ("horizontal", 2), ("all", 8)):

@@ -1,9 +1,8 @@
-"""Tiny backbones, registered with timm, and images that they can learn."""
+"""Tiny backbones, registered with timm."""
 
-import numpy as np
 import timm
 import torch
-from PIL import Image
+from colours import SIZE
 from timm.models import resnet, swin_transformer, vision_transformer
 from torch import nn
 
@@ -12,10 +11,6 @@ from snf_deploy.model.pretrained import Backbone
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.model.reductions import FewerChannels
 from snf_deploy.train.pipeline import train
-
-SIZE = 32
-# Sorted as numbers, as text and by code point, these come in different orders.
-LABELS = "1", "2", "10", "猫"
 
 _VIT = (
     vision_transformer.VisionTransformer,
@@ -117,22 +112,6 @@ def every_other_channel(model):
 def fewest_channels(model):
     widths = model.family.widths(model.backbone).items()
     return FewerChannels({name: () if width.skippable else (0,) for name, width in widths})
-
-
-def pixels(count, seed=0):
-    return np.random.default_rng(seed).integers(0, 256, (count, SIZE, SIZE, 3), np.uint8)
-
-
-def write_folder(root, per_class=30, labels=LABELS, seed=0):
-    """Each class is a noisy colour, so swapping the channels swaps classes."""
-    random = np.random.default_rng(seed)
-    colours = dict(zip(LABELS, [(190, 70, 70), (70, 190, 70), (70, 70, 190), (170, 170, 60)], strict=True))
-    for label in labels:
-        (root / label).mkdir(parents=True, exist_ok=True)
-        for index in range(per_class):
-            image = random.normal(colours[label], 15) + random.normal(0, 25, (40, 48, 3))
-            Image.fromarray(image.clip(0, 255).astype(np.uint8)).save(root / label / f"{seed}-{index}.png")
-    return root
 
 
 def recipe(family="vit", layers=1, **changes):

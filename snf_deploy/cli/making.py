@@ -6,7 +6,19 @@ from typing import Annotated
 
 from typer import Option
 
-from snf_deploy.cli.options import CheckpointPath, Device, GateData, Json, MaxBatch, Overwrite, Target, Threads, Weights
+from snf_deploy.cli.options import (
+    BuildOnDevice,
+    CheckpointPath,
+    Device,
+    GateData,
+    Json,
+    MaxBatch,
+    Overwrite,
+    ProfilePath,
+    Target,
+    Threads,
+    Weights,
+)
 from snf_deploy.extras import require_training
 from snf_deploy.model.recipe import Recipe, read_recipe
 
@@ -51,6 +63,7 @@ def train(
 def export(
     checkpoint: CheckpointPath,
     target: Target,
+    profile: ProfilePath = None,
     precision: Annotated[
         str,
         Option(help="fp32, fp16, bf16, int8, or auto: the fastest float precision that passes the parity gate."),
@@ -61,6 +74,7 @@ def export(
         float | None, Option(help="Points of accuracy that may be lost.", show_default="1, or as optimized")
     ] = None,
     max_batch: MaxBatch = 16,
+    build_on_device: BuildOnDevice = False,
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -80,6 +94,7 @@ def export(
         data=data,
         max_drop=max_drop,
         max_batch=max_batch,
+        build_on_device=build_on_device,
         weights=weights,
         device=device,
         threads=threads,
@@ -96,6 +111,7 @@ def export(
 def optimize(
     checkpoint: CheckpointPath,
     target: Target,
+    profile: ProfilePath = None,
     max_drop: Annotated[
         float | None, Option(help="Points of accuracy that may be lost.", show_default="1, or any with --max-latency")
     ] = None,
@@ -113,6 +129,7 @@ def optimize(
         Path | None, Option(help="Keep the trials here, for other budgets and targets.", show_default="not kept")
     ] = None,
     max_batch: MaxBatch = 16,
+    build_on_device: BuildOnDevice = False,
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -135,6 +152,7 @@ def optimize(
         unlabelled=unlabelled,
         work=work,
         max_batch=max_batch,
+        build_on_device=build_on_device,
         weights=weights,
         device=device,
         threads=threads,

@@ -1,9 +1,18 @@
 """Options that several commands share."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+
+def _take_defaults(context: Context, profile: Path | None) -> None:
+    if profile is not None:
+        from snf_deploy.export.profile import read_profile
+
+        context.default_map = asdict(read_profile(profile))
+
 
 BundlePath = Annotated[Path, Argument(metavar="BUNDLE", help="A folder written by snf export.")]
 ModelPath = Annotated[Path, Argument(metavar="CHECKPOINT_OR_BUNDLE", help="What snf train or snf export wrote.")]
@@ -16,6 +25,10 @@ GateData = Annotated[
 ]
 CheckpointPath = Annotated[Path, Option("--checkpoint", help="A file written by snf train or snf optimize.")]
 Target = Annotated[str, Option(help="onnx, openvino or tensorrt.")]
+ProfilePath = Annotated[
+    Path | None, Option(callback=_take_defaults, is_eager=True, help="A TOML device profile. Flags override it.")
+]
 MaxBatch = Annotated[int, Option(min=1, help="The most images in one engine call.")]
+BuildOnDevice = Annotated[bool, Option(help="Leave the TensorRT engine to be built where the bundle is first loaded.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output of this command.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

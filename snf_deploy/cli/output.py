@@ -51,7 +51,7 @@ def print_optimized(result: "Result", for_latency: bool) -> None:
         print(f"{reason}, so this is the plain export.")
     else:
         print(f"Model: {chosen.description}. It does {chosen.less_work:.1f}× less work.")
-        print(f"Its expected drop is {chosen.expected_drop:.1f} points, from its divergence from the original.")
+        print(f"Its expected drop is {result.expected_drop:.1f} points, from its divergence on the held-out images.")
     if moved := result.checkpoint.moved_weights:
         print(f"Beside the flows and the head, {moved:,} of the backbone's weights were changed.")
     if chosen.latency_ms is None or plain.latency_ms is None:

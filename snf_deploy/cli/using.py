@@ -52,6 +52,7 @@ def evaluate(
 def predict(
     bundle: BundlePath,
     images: Annotated[list[Path], Argument(metavar="FILE_OR_DIR...", help="Images, or folders to search for them.")],
+    top_k: Annotated[int | None, Option(min=1, metavar="K", help="List the K likeliest labels.")] = None,
     device: Device = "auto",
     threads: Threads = None,
     json: Json = False,
@@ -69,9 +70,10 @@ def predict(
             if json:
                 print_json({"path": str(file), "error": str(result)})
         elif json:
-            print_json({"path": str(file), "label": result.label, "score": result.score})
+            top = {"top": [{"label": label, "score": score} for label, score in result.top(top_k)]} if top_k else {}
+            print_json({"path": str(file), "label": result.label, "score": result.score, **top})
         else:
-            print(f"{file}\t{result.label}\t{result.score:.3f}")
+            print(file, *(f"{label}\t{score:.3f}" for label, score in result.top(top_k or 1)), sep="\t")
     if failed:
         raise Exit(InputError.exit_code)
 

@@ -93,8 +93,17 @@ def _prepare(image: Image.Image, extent: tuple[float, float] | None, preprocessi
     image = _to_rgb(image, preprocessing)
     if orientation in _UPRIGHT:
         image = image.transpose(_UPRIGHT[orientation])
-    size, box = (preprocessing.width, preprocessing.height), (left, top, left + width, top + height)
-    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, box))
+    return np.asarray(_resize(image, (left, left + width), (top, top + height), preprocessing))
+
+
+def _resize(image: Image.Image, x: tuple[float, float], y: tuple[float, float], to: Preprocessing) -> Image.Image:
+    """The first pass is clipped and rounded, so their order matters, and Pillow's own depends on its version."""
+    size, cubic = (to.width, to.height), Image.Resampling.BICUBIC
+    if image.height - to.height > max(2 * (image.width - to.width), 0):
+        image = image.resize((image.width, to.height), cubic, (0, y[0], image.width, y[1]))
+        return image.resize(size, cubic, (x[0], 0, x[1], to.height))
+    image = image.resize((to.width, image.height), cubic, (x[0], 0, x[1], image.height))
+    return image.resize(size, cubic, (0, y[0], to.width, y[1]))
 
 
 def _to_rgb(image: Image.Image, preprocessing: Preprocessing) -> Image.Image:
@@ -114,9 +123,9 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def read_ahead(read: Callable[[T], R], items: Iterable[T], ahead: int = 32) -> Iterator[R]:
+def read_ahead(read: Callable[[T], R], items: Iterable[T], ahead: int = 32, threads: int | None = None) -> Iterator[R]:
     """`map` on threads, in order, holding at most `ahead` results. Pillow decodes without the GIL."""
-    with ThreadPoolExecutor(min(core_count(), 16)) as pool:
+    with ThreadPoolExecutor(min(threads or core_count(), 16)) as pool:
         pending: deque[Future[R]] = deque()
         for item in items:
             pending.append(pool.submit(read, item))

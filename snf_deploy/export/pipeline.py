@@ -12,6 +12,7 @@ from snf_deploy.export.candidate import Job, build, build_for_timing, certify
 from snf_deploy.export.evidence import References, gather
 from snf_deploy.export.parity import DEFAULT_MAX_DROP, check_parity
 from snf_deploy.export.targets import TARGETS
+from snf_deploy.export.targets.target import Plan
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
 from snf_deploy.model.device import explain_memory_errors, select_device
@@ -35,6 +36,7 @@ def export(
     data: PathLike | None = None,
     max_drop: float | None = None,
     max_batch: int = 16,
+    build_on_device: bool = False,
     weights: PathLike | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -44,13 +46,14 @@ def export(
     """Write a bundle that has passed the parity gate. By default `run.pt` gives `run.<target>` beside it.
 
     `max_drop` is 1 point, or the budget that the checkpoint was optimized for.
+    With `build_on_device`, a TensorRT bundle holds only the graph, and needs no TensorRT here.
     With `compare_speed`, an INT8 engine is timed against a float one, and a warning says if it is slower.
     """
     check_request(target, precision, max_batch, max_drop)
     loaded = load_checkpoint(checkpoint)
     if max_drop is None:
         max_drop = DEFAULT_MAX_DROP if loaded.optimization is None else loaded.optimization.max_drop
-    plan = TARGETS[target].plan(device, precision)
+    plan = plan_for(target, device, precision, build_on_device)
     out = loaded.path.with_suffix(f".{target}") if out is None else Path(out)
 
     with (
@@ -81,6 +84,13 @@ def check_request(target: str, precision: str, max_batch: int, max_drop: float |
         raise InputError(f"--max-batch is {max_batch}. Use 1 or more.")
     if max_drop is not None:
         _check_budget(max_drop)
+
+
+def plan_for(target: str, device: str, precision: str, build_on_device: bool) -> Plan:
+    plan = TARGETS[target].plan_on_device if build_on_device else TARGETS[target].plan
+    if plan is None:
+        raise InputError(f"--build-on-device is for tensorrt. A bundle for {target} runs on any device without it.")
+    return plan(device, precision)
 
 
 def _fastest_passing(job: Job, precisions: tuple[str, ...], scratch: Path) -> Classifier:

@@ -1,14 +1,12 @@
 """Training settings, defined once for flags, recipe files and checkpoints."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta
 
-from snf_deploy.errors import InputError
-from snf_deploy.extras import require
+from snf_deploy.settings import convert_settings, read_settings
 
 _Count = Annotated[int, Meta(ge=1)]
 _Rate = Annotated[float, Meta(ge=0, le=1e3)]
@@ -34,23 +32,8 @@ class Recipe:
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
 
     def checked(self) -> "Recipe":
-        return _convert(asdict(self), "The recipe")
+        return convert_settings(asdict(self), Recipe, "The recipe")
 
 
 def read_recipe(path: Path) -> Recipe:
-    tomli = require("tomli", "train")
-    try:
-        values = tomli.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the recipe {path} as UTF-8 TOML: {error}.") from error
-    known = [field.name for field in fields(Recipe)]
-    if unknown := [key for key in values if key not in known]:
-        raise InputError(f"{path} has the unknown key {', '.join(unknown)}. The keys are {', '.join(known)}.")
-    return _convert(values, str(path))
-
-
-def _convert(values: dict[str, Any], origin: str) -> Recipe:
-    try:
-        return msgspec.convert(values, Recipe)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{origin} has a bad value: {str(error).replace('$.', '')}.") from error
+    return read_settings(path, Recipe)

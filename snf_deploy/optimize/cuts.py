@@ -36,7 +36,11 @@ class Reduced:
     model: Adapted
 
     def __str__(self) -> str:
-        return ", ".join(map(str, self.reductions)) or "the whole model"
+        return in_words(self.reductions)
+
+
+def in_words(reductions: tuple[Reduction, ...]) -> str:
+    return ", ".join(map(str, reductions)) or "the whole model"
 
 
 def operations(model: Adapted) -> float:

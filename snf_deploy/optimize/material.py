@@ -45,7 +45,7 @@ class Images:
 @dataclass(frozen=True)
 class Material:
     evidence: Evidence
-    original_logits: dict[str, Tensor]  # Of the judged images.
+    held_out: Tensor  # The original's logits for the judged images.
     yardstick: Yardstick
     choice: Views  # Rates finished trials.
     lessons: Views  # Repairs them.
@@ -147,7 +147,7 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
     rows, probed = torch.arange(len(lessons)), min(_PROBE_VIEWS, math.ceil(min(len(rest), len(lessons)) / 3))
     return Material(
         evidence=replace(images.evidence, unseen=judged),
-        original_logits={file_hash(sample.path): row.clone() for sample, row in zip(judged, logits, strict=True)},
+        held_out=logits,
         yardstick=fit_yardstick(logits, disturbed, truth),
         choice=choice,
         lessons=lessons,

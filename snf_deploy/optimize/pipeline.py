@@ -12,9 +12,8 @@ from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.export.candidate import Job, certify
 from snf_deploy.export.evidence import References
 from snf_deploy.export.parity import DEFAULT_MAX_DROP, NO_BUDGET
-from snf_deploy.export.pipeline import PathLike, check_request, optional_path, original_model
+from snf_deploy.export.pipeline import PathLike, check_request, optional_path, original_model, plan_for
 from snf_deploy.export.scheme import Scheme
-from snf_deploy.export.targets import TARGETS
 from snf_deploy.model.checkpoint import Checkpoint, Optimization, load_checkpoint, relative_location, save_checkpoint
 from snf_deploy.model.device import explain_memory_errors, reuse_freed_memory
 from snf_deploy.model.pretrained import hash_weights
@@ -46,10 +45,11 @@ class Finding:
 class Result:
     bundle: Bundle
     checkpoint: Checkpoint
+    expected_drop: float  # In points, from the engine's divergence on the held-out images.
     chosen: Finding
     plain: Finding  # What `snf export` gives.
     trials: tuple[Finding, ...]
-    refused: tuple[str, ...]  # Why the gate turned down any better trials.
+    refused: tuple[str, ...]  # Why the held-out images turned down any better trials.
     ran_out_of_time: bool
 
     @property
@@ -57,7 +57,8 @@ class Result:
         return not self.checkpoint.is_reduced and self.chosen.precision != "int8"
 
     def describe(self) -> dict[str, Any]:
-        facts = {name: getattr(self, name) for name in ("chosen", "plain", "trials", "refused", "ran_out_of_time")}
+        names = "expected_drop", "chosen", "plain", "trials", "refused", "ran_out_of_time"
+        facts = {name: getattr(self, name) for name in names}
         paths = {"path": str(self.bundle.path), "checkpoint": str(self.checkpoint.path)}
         return {**paths, **self.bundle.describe(), "moved_weights": self.checkpoint.moved_weights, **facts}
 
@@ -75,6 +76,7 @@ def optimize(
     unlabelled: PathLike | None = None,
     work: PathLike | None = None,
     max_batch: int = 16,
+    build_on_device: bool = False,
     weights: PathLike | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -91,17 +93,12 @@ def optimize(
             raise InputError(f"{flag} is {value:g}. Give a number of {unit} above 0.")
     if max_drop is None:
         max_drop = DEFAULT_MAX_DROP if max_latency is None else NO_BUDGET
-    clock, source, plan = Clock(time_limit), load_checkpoint(checkpoint), TARGETS[target].plan(device, "auto")
+    clock, source = Clock(time_limit), load_checkpoint(checkpoint)
+    plan = plan_for(target, device, "auto", build_on_device)
     if max_latency is not None and not plan.engine_runs:
         raise InputError(f"--max-latency needs a device that runs {target} engines, and none is here. Use --max-drop.")
     out = source.path.with_name(f"{source.path.stem}-fast.{target}") if out is None else Path(out)
-    beside = _checkpoint_beside(out, source)
-
-    if beside.is_file() and not out.exists() and load_checkpoint(beside).optimization is not None:
-        raise InputError(
-            f"{beside} belongs to an earlier search. Choose another --out, or take its result to {target} with "
-            f"`snf export --checkpoint {beside}`."
-        )
+    beside = _checkpoint_beside(out, source, target)
 
     with (
         work_folder(Path(work or out.with_name(f"{out.name}.search")), keep=work is not None) as journal,
@@ -124,7 +121,8 @@ def optimize(
 
 def _search(plain: Job, images: Images, max_latency: float | None, journal: Journal, clock: Clock) -> Result:
     material = prepare(plain.checkpoint, plain.model, images, journal, clock)
-    checkpoint = replace(plain.checkpoint, original_logits=material.original_logits)
+    answers = zip(material.evidence.unseen, material.held_out, strict=True)
+    checkpoint = replace(plain.checkpoint, original_logits={file_hash(s.path): row.clone() for s, row in answers})
     plain = replace(plain, checkpoint=checkpoint, evidence=material.evidence)
     sizes = len(material.evidence.unseen), len(material.choice), len(material.lessons)
     search = Search(plain, material, journal.within(sizes, _method()), clock)
@@ -135,28 +133,41 @@ def _search(plain: Job, images: Images, max_latency: float | None, journal: Jour
         return Finding(str(trial.student), trial.precision, less_work, drop, trial.latency)
 
     refused: list[str] = []
+
+    def refuse(reason: str) -> None:
+        log.warning("Turned down: %s", reason)
+        refused.append(reason)
+
     # The held-out images can turn a trial down. They never rank them.
     for trial in (
         search.within_latency(max_latency, plain.max_drop) if max_latency else search.within_budget(plain.max_drop)
     ):
+        # The original is surer of the images that it was trained on, so a cut can diverge less on those.
+        if (expected := material.yardstick.drop(search.held_out_divergence(trial))) > plain.max_drop:
+            refuse(f"{trial}. On the held-out images, its expected drop is {expected:.2f} points.")
+            continue
         job, manifest = search.workshop.job(trial.student, trial.smoothing), trial.bundle.manifest
         task = replace(manifest.tasks[0], name=checkpoint.path.stem)
         engine = search.workshop.open(replace(trial.bundle, manifest=replace(manifest, tasks=(task,))))
         try:
             bundle = certify(job, engine, diagnose=False).bundle
         except CheckFailedError as error:
-            log.warning("%s", error)
-            refused.append(f"{trial.student}. {error}")
+            refuse(f"{trial.student}. {error}")
             continue
         findings = finding(trial), finding(search.baseline), tuple(map(finding, search.trials))
-        return Result(bundle, job.checkpoint, *findings, tuple(refused), clock.ran_out)
+        return Result(bundle, job.checkpoint, expected, *findings, tuple(refused), clock.ran_out)
     raise CheckFailedError(" ".join([*refused[-1:], "No bundle was written."]))
 
 
-def _checkpoint_beside(out: Path, source: Checkpoint) -> Path:
+def _checkpoint_beside(out: Path, source: Checkpoint, target: str) -> Path:
     beside = out.with_suffix(".pt") if out.name else out
     if beside.resolve() in (out.resolve(), source.path.resolve()):
         raise InputError(f"With --out {out}, the optimized checkpoint would replace {beside}. Choose another name.")
+    if beside.is_file() and not out.exists() and load_checkpoint(beside).optimization is not None:
+        raise InputError(
+            f"{beside} belongs to an earlier search. Choose another --out, or take its result to {target} with "
+            f"`snf export --checkpoint {beside}`."
+        )
     return beside
 
 

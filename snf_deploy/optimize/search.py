@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
 from snf_deploy.export.candidate import Job
@@ -18,7 +19,7 @@ from snf_deploy.progress import log
 # The search aims for this share of the budget, since its winner tends to look better than it is, and since the
 # yardstick rests on the few mistakes that the original makes on the held-out images.
 MARGIN = 0.7
-# After the held-out images have turned a trial down, the next may diverge by this share as much.
+# After the parity gate has turned a trial down, the next may diverge by this share as much.
 _RETREAT = 0.5
 _SMOOTHINGS = Scheme.smoothing, 0.75, 0.25
 # INT8 gets other settings if it costs more than this share of the divergence that is allowed.
@@ -37,6 +38,7 @@ class Search:
         self._plain, self._material, self._clock = plain, material, clock
         self._screening = Screening(plain.model, material, journal, clock)
         self.workshop = Workshop(plain, material, self._screening, journal)
+        self.held_out_divergence = cache(self.workshop.held_out_divergence)
         self._trials: dict[tuple[object, ...], Trial | None] = {}
         self._repaired: list[Student] = []
         floats = (self._build(self.workshop.whole, precision) for precision in plain.plan.floats)
@@ -50,14 +52,15 @@ class Search:
 
     def within_budget(self, max_drop: float) -> Iterator[Trial]:
         """The fastest trial that is expected to lose no more. Each further one is more careful, down to fp32."""
-        allowed = self._material.yardstick.allowed(MARGIN * max_drop)
+        aim = allowed = self._material.yardstick.allowed(MARGIN * max_drop)
         bases = [self.baseline, *self._quantized(allowed)]
         while fitting := [base for base in bases if base.divergence < allowed]:
             base = min(fitting, key=lambda base: base.cost / (allowed - base.divergence) ** _RETURN)
             self._build_finalists(base, allowed)
             best = min((trial for trial in self.trials if trial.divergence < allowed), key=lambda trial: trial.cost)
             yield best
-            allowed = _RETREAT * best.divergence
+            found = self.held_out_divergence(best)
+            allowed = best.divergence * (aim / found if self._material.yardstick.drop(found) > max_drop else _RETREAT)
         yield from filter(None, [self._build(self.workshop.whole, "fp32")])
 
     def within_latency(self, limit: float, max_drop: float) -> Iterator[Trial]:

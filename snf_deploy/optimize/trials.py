@@ -7,21 +7,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor
 
+from snf_deploy.data.images import load_batches
 from snf_deploy.export.candidate import Job, build
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import changed_tensors
 from snf_deploy.model.reductions import Reduction
-from snf_deploy.optimize.cuts import Cut, Reduced
+from snf_deploy.optimize.cuts import Cut, Reduced, in_words
 from snf_deploy.optimize.journal import Journal
 from snf_deploy.optimize.material import Material
 from snf_deploy.optimize.repair import Moving, repair
 from snf_deploy.optimize.screening import Rating, Screening
 from snf_deploy.optimize.views import Views, features_of
-from snf_deploy.progress import log
+from snf_deploy.progress import log, track
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.manifest import Manifest
@@ -41,7 +43,7 @@ class Student:
     divergence: float  # From the original, on the views to choose by.
 
     def __str__(self) -> str:
-        return "; ".join([", ".join(map(str, self.reductions)) or "the whole model", *self.history[1:]])
+        return "; ".join([in_words(self.reductions), *self.history[1:]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,7 @@ class Workshop:
             return {
                 "reductions": msgspec.to_builtins(reduced.reductions),
                 "changed": changed_tensors(self._plain.model, reduced.reductions, reduced.model),
-                "divergence": self._divergence(_eager_logits(reduced.model, choice)),
+                "divergence": self._divergence(_eager_logits(reduced.model, choice), choice.logits),
             }
 
         saved = self._journal.within(*context).remember("student", history, compute)
@@ -125,7 +127,8 @@ class Workshop:
             engines.append(engine := build(job, precision, folder))
             divergence = student.divergence
             if precision != "fp32":
-                divergence = self._divergence(_engine_logits(engine, job.model, self._material.choice))
+                choice = self._material.choice
+                divergence = self._divergence(_engine_logits(engine, job.model, choice), choice.logits)
             manifest = msgspec.to_builtins(engine.bundle.manifest)
             return {"manifest": manifest, "divergence": divergence, "seconds": time.monotonic() - start}
 
@@ -139,6 +142,14 @@ class Workshop:
         log.info("Built %s: %.2f points%s", trial, self._material.yardstick.drop(trial.divergence), timed)
         return trial
 
+    def held_out_divergence(self, trial: Trial) -> float:
+        if not trial.divergence:
+            return 0.0
+        engine, material = self.open(trial.bundle), self._material
+        files = track([sample.path for sample in material.evidence.unseen], "Judging it", len(material.held_out))
+        images = load_batches(files, engine.preprocessing, 1)
+        return self._divergence(torch.from_numpy(np.concatenate(list(map(engine.logits, images)))), material.held_out)
+
     def open(self, bundle: Bundle) -> Classifier:
         return Classifier.untested(bundle, self._plain.plan.device, self._plain.threads)
 
@@ -149,8 +160,8 @@ class Workshop:
         plain = self._plain
         return plain.target, plain.plan.built_with, plain.plan.device, plain.max_batch, smoothing
 
-    def _divergence(self, logits: Tensor) -> float:
-        divergence = self._material.yardstick.divergence(logits, self._material.choice.logits)
+    def _divergence(self, logits: Tensor, original: Tensor) -> float:
+        divergence = self._material.yardstick.divergence(logits, original)
         return float(divergence.nan_to_num(torch.inf, torch.inf))
 
 

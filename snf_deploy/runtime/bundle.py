@@ -19,14 +19,24 @@ _SEAL = "seal"
 class Bundle:
     path: Path
     manifest: Manifest
+    checked: object = None  # Its identity when its files were found to match their hashes.
+
+    def file(self, name: str) -> Path:
+        """Only a file that the manifest lists has had its hash checked."""
+        if name not in self.manifest.files:
+            raise InputError(f"{self.path} is damaged (its manifest lists no {name}). Copy or export it again.")
+        return self.path / name
+
+    def identity(self) -> object:
+        return [file_identity(self.path / name) for name in self.manifest.files]
+
+    def is_intact(self) -> bool:
+        """Whether it has been checked, and not touched since."""
+        return self.checked is not None and self.checked == self.identity()
 
     def check_files(self) -> None:
         for name, expected in self.manifest.files.items():
-            if (found := hash_file(self.path / name)) != expected:
-                raise CheckFailedError(
-                    f"{self.path / name} has changed since export (sha256 {expected[:8]}…, found {found[:8]}…). "
-                    "Copy or export the bundle again."
-                )
+            check_file(self.path / name, expected)
 
     def write_manifest(self) -> None:
         content = msgspec.to_builtins(self.manifest)
@@ -47,6 +57,23 @@ def hash_file(path: Path) -> str:
         while chunk := stream.read(1 << 20):
             digest.update(chunk)
     return digest.hexdigest()
+
+
+def check_file(path: Path, expected: str) -> None:
+    if (found := hash_file(path)) != expected:
+        raise CheckFailedError(
+            f"{path} has changed since export (sha256 {expected[:8]}…, found {found[:8]}…). "
+            "Copy or export the bundle again."
+        )
+
+
+def file_identity(path: Path) -> tuple[int, ...] | None:
+    """Differs after any write to the file, since a program cannot set its ctime back."""
+    try:
+        s = path.stat()
+    except OSError:
+        return None
+    return s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns
 
 
 def _seal(content: dict[str, Any]) -> str:
@@ -74,7 +101,7 @@ def _read_manifest(path: Path) -> Manifest:
                 f"version {FORMAT_VERSION}. Upgrade snf-deploy."
             )
         manifest = msgspec.convert(content, Manifest)
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{file} is damaged ({error}). Copy or export the bundle again.") from error
     if content.get(_SEAL) != _seal(content):
         raise CheckFailedError(f"{file} has been edited since export. Copy or export the bundle again.")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,20 @@ from snf_deploy.runtime.trust import ensure_intact, ensure_self_test, run_split
 class Prediction:
     label: str
     score: float  # The softmax probability of the label.
-    logits: Logits  # In the order of `Classifier.labels`.
+    logits: Logits
+    labels: tuple[str, ...] = field(default=(), repr=False)  # In the order of the logits.
+
+    def top(self, k: int) -> list[tuple[str, float]]:
+        """The `k` likeliest labels with their scores, best first. With fewer labels than that, all of them."""
+        if k < 1:
+            raise InputError(f"The top {k} labels were asked for. Ask for 1 or more.")
+        scores = _softmax(self.logits)
+        return [(self.labels[index], float(scores[index])) for index in np.argsort(-self.logits, kind="stable")[:k]]
+
+
+def _softmax(logits: Logits) -> np.ndarray:
+    weights = np.exp(logits.astype(np.float64) - logits.max())
+    return weights / weights.sum()
 
 
 class Classifier:
@@ -39,9 +52,10 @@ class Classifier:
         *,
         recheck: bool = False,
     ) -> None:
-        opened = open_bundle(bundle)
-        ensure_intact(opened, recheck)
+        opened = ensure_intact(open_bundle(bundle), recheck)
         self._load(opened, device, threads)
+        if not opened.is_intact():
+            raise CheckFailedError(f"{opened.path} changed while it was being loaded. Load it again.")
         ensure_self_test(opened, self.engine, recheck)
 
     @classmethod
@@ -52,7 +66,7 @@ class Classifier:
         return classifier
 
     def _load(self, bundle: Bundle, device: str, threads: int | None) -> None:
-        self.bundle = bundle
+        self.bundle, self._threads = bundle, threads
         self.labels = bundle.manifest.tasks[0].labels
         self.preprocessing = bundle.manifest.preprocessing
         self.precision = bundle.manifest.precision
@@ -80,7 +94,7 @@ class Classifier:
             raise InputError("Expected several images and got one. Put it in a list, or call predict.")
         size = self.bundle.manifest.max_batch
         owned = map(self._own, images)
-        for batch in batched(read_ahead(self._try_loading, owned, 2 * size), size):
+        for batch in batched(read_ahead(self._try_loading, owned, 2 * size, self._threads), size):
             readable = [item for item in batch if not isinstance(item, InputError)]
             rows = iter(self.engine.run(np.stack(readable)) if readable else ())
             for item in batch:
@@ -117,4 +131,4 @@ class Classifier:
                 f"The {self.precision} engine's output is not finite for this image. Export at a higher precision."
             )
         best = int(logits.argmax())
-        return Prediction(self.labels[best], float(1 / np.exp(logits - logits[best]).sum()), logits)
+        return Prediction(self.labels[best], float(_softmax(logits)[best]), logits, self.labels)

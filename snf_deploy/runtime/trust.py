@@ -1,8 +1,6 @@
 """Whether an engine can be trusted here: its files are intact and it passes the bundle's self-test."""
 
-import contextlib
-import os
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,27 +8,14 @@ from snf_deploy.data.images import Pixels, load_image
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import CheckFailedError
 from snf_deploy.runtime.bundle import Bundle
-from snf_deploy.runtime.cache import cache_path
+from snf_deploy.runtime.cache import check_once
 from snf_deploy.runtime.engines.engine import Engine
 
 
-def _once(kind: str, key: object, check: Callable[[], object], again: bool) -> None:
-    """Run `check` unless it has passed before with this key. Without a writable cache it runs every time."""
-    marker = cache_path(kind, key)
-    if again or not os.access(marker, os.F_OK):
-        with contextlib.suppress(OSError):
-            marker.unlink()
-        check()
-        with contextlib.suppress(OSError):
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.touch()
-
-
-def ensure_intact(bundle: Bundle, again: bool = False) -> None:
-    """Any write to a file changes its ctime, which a program cannot set back."""
-    stats = [(bundle.path / name).stat() for name in bundle.manifest.files]
-    identity = [(s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]
-    _once("intact", (bundle.manifest.files, identity), bundle.check_files, again)
+def ensure_intact(bundle: Bundle, again: bool = False) -> Bundle:
+    identity = bundle.identity()
+    check_once("intact", (bundle.manifest.files, identity), bundle.check_files, again)
+    return replace(bundle, checked=identity)
 
 
 def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> None:
@@ -45,13 +30,13 @@ def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> Non
                 f"{error:.3g}, and {tolerance:.3g} is allowed. Export it on this machine, or at a higher precision."
             )
 
-    _once("self-test", (bundle.manifest, engine.runtime, engine.device, engine.signature), check, again)
+    check_once("self-test", (bundle.manifest, engine.runtime, engine.device, engine.signature), check, again)
 
 
 def self_test_logits(bundle: Bundle, engine: Engine) -> Logits:
     manifest = bundle.manifest
     names = manifest.tasks[0].self_test.images
-    pixels = np.stack([load_image(bundle.path / name, manifest.preprocessing) for name in names])
+    pixels = np.stack([load_image(bundle.file(name), manifest.preprocessing) for name in names])
     # Engines have one path for a single image and another for batches.
     return np.concatenate([run_split(engine, part, manifest.max_batch) for part in (pixels[:1], pixels[1:])])
 

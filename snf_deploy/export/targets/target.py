@@ -23,6 +23,7 @@ class Plan:
     scheme: Scheme
     built_with: str
     runs_int8: bool = True
+    builds_engine: bool = True  # False if that is left to the device.
 
 
 @dataclass(frozen=True)
@@ -32,3 +33,5 @@ class Target:
     plan: Callable[[str, str], Plan]
     # Writes the engine files for a graph and a maximum batch into a folder.
     write: Callable[[ir.Model, Path, int, Plan], None]
+    # Likewise, if the target's engine can be built on the device in place of here.
+    plan_on_device: Callable[[str, str], Plan] | None = None

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from importlib import metadata
@@ -52,10 +53,10 @@ def choose_gpu(device: str, precision: str) -> int | None:
 class OnnxEngine:
     def __init__(self, bundle: Bundle, device: str, threads: int | None) -> None:
         self._bundle, self._gpu = bundle, choose_gpu(device, bundle.manifest.precision)
-        self._session = self._open(threads or 0)
+        self._identity, self._session = bundle.identity(), self._open(threads or 0)
         self._workers = threads or core_count()
         self._lock = threading.Lock()
-        self._streams: tuple[Any, ThreadPoolExecutor] | None = None
+        self._run_batch: Callable[[Pixels], Logits] | None = None
         self.runtime = f"onnxruntime {library().__version__}"
         self.device = "cpu" if self._gpu is None else f"cuda:{self._gpu} ({gpu_name(self._gpu)})"
         self.signature = cpu_signature()
@@ -75,7 +76,7 @@ class OnnxEngine:
             with redirect_stdout(sys.stderr):
                 ort.preload_dlls()
             providers.insert(0, (_CUDA, {"device_id": self._gpu, "use_tf32": 0}))
-        session = ort.InferenceSession(str(self._bundle.path / GRAPH), options, providers, enable_fallback=0)
+        session = ort.InferenceSession(str(self._bundle.file(GRAPH)), options, providers, enable_fallback=0)
         if self._gpu is not None and _CUDA not in session.get_providers():
             raise UnavailableError(
                 "ONNX Runtime could not start CUDA. Install the CUDA and cuDNN that it needs, or use --device cpu."
@@ -85,9 +86,17 @@ class OnnxEngine:
     def run(self, pixels: Pixels) -> Logits:
         pixels = np.ascontiguousarray(pixels)
         if self._gpu is not None or not 1 < self._workers <= len(pixels) // 2:
-            return self._session.run(None, {INPUT: pixels})[0]
-        # One image to a core stays in that core's cache, and no core waits for another.
+            return self._run_whole(pixels)
         with self._lock:
-            self._streams = self._streams or (self._open(threads=1), ThreadPoolExecutor(self._workers))
-        session, pool = self._streams
-        return np.concatenate(list(pool.map(lambda image: session.run(None, {INPUT: image[None]})[0], pixels)))
+            self._run_batch = self._run_batch or self._streams()
+        return self._run_batch(pixels)
+
+    def _run_whole(self, pixels: Pixels) -> Logits:
+        return self._session.run(None, {INPUT: pixels})[0]
+
+    def _streams(self) -> Callable[[Pixels], Logits]:
+        """One image to a core stays in that core's cache, and no core waits for another."""
+        if self._bundle.identity() != self._identity:  # Another model may have taken the bundle's place.
+            return self._run_whole
+        session, pool = self._open(threads=1), ThreadPoolExecutor(self._workers)
+        return lambda pixels: np.concatenate(list(pool.map(lambda x: session.run(None, {INPUT: x[None]})[0], pixels)))

@@ -1,8 +1,11 @@
 """OpenVINO on the CPU."""
 
+import io
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -13,9 +16,10 @@ from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
 from snf_deploy.runtime.bundle import Bundle
+from snf_deploy.runtime.cache import CachedEngine
 from snf_deploy.runtime.engines.engine import cpu_signature
 
-GRAPH = "model.xml"
+GRAPH, _WEIGHTS = "model.xml", "model.bin"
 
 _STREAMS_TOLERANCE = 1e-3
 
@@ -43,29 +47,45 @@ class OpenVinoEngine:
     """Compiles for exactly one image, since static shapes are faster, and runs a batch on parallel streams."""
 
     def __init__(self, bundle: Bundle, device: str, threads: int | None) -> None:
-        manifest = bundle.manifest
-        check_usable(device, manifest.precision)
+        check_usable(device, bundle.manifest.precision)
         self._ov = library()
         self._core = self._ov.Core()
-        self._model = self._core.read_model(bundle.path / GRAPH)
-        self._model.reshape([1, manifest.preprocessing.height, manifest.preprocessing.width, 3])
-        # Left alone, OpenVINO picks bf16 wherever the CPU has it, and fp16 on Arm.
+        # A mapped file would change under the running engine if the bundle were overwritten.
+        self._core.set_property({"ENABLE_MMAP": False})
         self._config = {
-            "INFERENCE_PRECISION_HINT": "bf16" if manifest.precision == "bf16" else "f32",
+            # Left alone, OpenVINO picks bf16 wherever the CPU has it, and fp16 on Arm.
+            "INFERENCE_PRECISION_HINT": "bf16" if bundle.manifest.precision == "bf16" else "f32",
             "INFERENCE_NUM_THREADS": threads or 0,
+            "ENABLE_CPU_PINNING": False,  # Every engine would take the same first cores.
         }
-        self._lock = threading.Lock()
-        self._single = self._compile("LATENCY").create_infer_request()
-        self._run_batch: Callable[[Pixels], Logits] | None = None
         self.runtime = version()
         self.device = f"cpu ({self._core.get_property('CPU', 'FULL_DEVICE_NAME').strip()})"
         self.signature = cpu_signature()
+        self._lock = threading.Lock()
+        self._bundle, self._identity = bundle, bundle.identity()
+        self._single = self._open("LATENCY").create_infer_request()
+        self._run_batch: Callable[[Pixels], Logits] | None = None
 
-    def _compile(self, hint: str) -> Any:
-        compiled = self._core.compile_model(self._model, "CPU", {**self._config, "PERFORMANCE_HINT": hint})
+    def _open(self, hint: str) -> Any:
+        compiled = self._cached_or_compiled({**self._config, "PERFORMANCE_HINT": hint})
         found = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
         if found != (wanted := self._config["INFERENCE_PRECISION_HINT"]):
             raise UnavailableError(f"OpenVINO would compute in {found} here, not {wanted}. Export another precision.")
+        return compiled
+
+    def _cached_or_compiled(self, config: dict[str, Any]) -> Any:
+        """OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers."""
+        bundle, size = self._bundle, self._bundle.manifest.preprocessing
+        cached = CachedEngine(bundle.manifest, self._ov.__version__, self.device, self.signature, self._config)
+        if bundle.is_intact() and (blob := cached.read()):
+            with suppress(RuntimeError):
+                return self._core.import_model(blob, "CPU", config)
+        model = self._core.read_model(bundle.file(GRAPH), bundle.file(_WEIGHTS))
+        model.reshape([1, size.height, size.width, 3])
+        compiled = self._core.compile_model(model, "CPU", config)
+        if bundle.is_intact() and config["PERFORMANCE_HINT"] == "LATENCY":  # Streams can run that one too.
+            with suppress(OSError):
+                cached.store(partial(_export, compiled))
         return compiled
 
     def run(self, pixels: Pixels) -> Logits:
@@ -81,18 +101,28 @@ class OpenVinoEngine:
         self._single.infer()
         return self._single.get_output_tensor().data.copy()
 
+    def _run_in_turn(self, pixels: Pixels) -> Logits:
+        return np.concatenate([self._run_one(image[None]) for image in pixels])
+
     def _checked_streams(self) -> Callable[[Pixels], Logits]:
         """OpenVINO now and then compiles a wrong model for several streams, so no compilation is taken on trust.
 
         It happens in 2026.5 with INT8 ResNets that have planar layers, and then lasts as long as that model does.
         """
-        queue = self._ov.AsyncInferQueue(self._compile("THROUGHPUT"))
+        if self._bundle.identity() != self._identity:  # Another model may have taken the bundle's place.
+            return self._run_in_turn
+        queue = self._ov.AsyncInferQueue(compiled := self._open("THROUGHPUT"))
         queue.set_callback(_store)
-        on_streams = partial(_run_on_streams, queue, self._model.output().shape[1])
-        probe = np.random.default_rng(0).integers(0, 256, tuple(self._model.input().shape), np.uint8)
+        on_streams = partial(_run_on_streams, queue, compiled.output().shape[1])
+        probe = np.random.default_rng(0).integers(0, 256, tuple(compiled.input().shape), np.uint8)
         if np.abs(on_streams(probe.repeat(len(queue), 0)) - self._run_one(probe)).max() <= _STREAMS_TOLERANCE:
             return on_streams
-        return lambda pixels: np.concatenate([self._run_one(image[None]) for image in pixels])
+        return self._run_in_turn
+
+
+def _export(compiled: Any, file: Path) -> None:
+    compiled.export_model(stream := io.BytesIO())
+    file.write_bytes(stream.getbuffer())
 
 
 def _run_on_streams(queue: Any, outputs: int, pixels: Pixels) -> Logits:

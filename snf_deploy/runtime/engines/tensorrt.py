@@ -2,8 +2,6 @@
 
 import ctypes
 import math
-import os
-import tempfile
 import threading
 import weakref
 from functools import cache
@@ -17,7 +15,7 @@ from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.progress import log
 from snf_deploy.runtime.bundle import Bundle
-from snf_deploy.runtime.cache import cache_path
+from snf_deploy.runtime.cache import CachedEngine
 from snf_deploy.runtime.engines import cuda
 from snf_deploy.runtime.engines.engine import INPUT, OUTPUT, Engine, cuda_index
 from snf_deploy.runtime.engines.onnx import GRAPH, OnnxEngine
@@ -82,30 +80,32 @@ class TensorRtEngine:
 
     def _fitting_engine(self, bundle: Bundle) -> Any:
         """The bundle's engine if it loads here, or else one that is built from its graph and cached."""
-        manifest = bundle.manifest
-        key = manifest.files, manifest.max_batch, self.runtime, cuda.gpu_name(self._gpu)
-        cached = cache_path("tensorrt", *key)
-        shipped = [bundle.path / ENGINE] if manifest.built_with == self.runtime else []
-        for file in (*shipped, cached):
-            if (
-                os.access(file, os.R_OK)
-                and (engine := self._runtime.deserialize_cuda_engine(file.read_bytes())) is not None
-            ):
-                return engine
+        manifest, identity = bundle.manifest, bundle.identity()
+        shipped = bundle.file(ENGINE).read_bytes() if manifest.built_with == self.runtime else None
+        if (engine := self._load(shipped)) is not None:
+            return engine
+        cached = CachedEngine(manifest, self.runtime, cuda.gpu_name(self._gpu))
+        if (engine := self._load(cached.read())) is not None:
+            return engine
+
+        def build(file: Path) -> None:
+            build_engine(bundle.file(GRAPH), file, manifest.max_batch, self._gpu)
+            if bundle.identity() != identity:
+                raise UnavailableError(f"{bundle.path} changed while its engine was being built. Load it again.")
+
         log.info("Building an engine for %s with %s. This happens once.", self.device, self.runtime)
         try:
-            cached.parent.mkdir(parents=True, exist_ok=True)
-            workspace = tempfile.TemporaryDirectory(dir=cached.parent)
+            cached.store(build)
         except OSError as error:
             raise UnavailableError(
                 f"Cannot cache an engine: {error}. Set SNF_CACHE_DIR to a writable folder."
             ) from None
-        with workspace as folder:
-            build_engine(bundle.path / GRAPH, Path(folder, ENGINE), manifest.max_batch, self._gpu)
-            Path(folder, ENGINE).replace(cached)
-        if (engine := self._runtime.deserialize_cuda_engine(cached.read_bytes())) is None:
+        if (engine := self._load(cached.read())) is None:
             raise UnavailableError(f"{self.runtime} does not support {self.device}. Use another TensorRT or target.")
         return engine
+
+    def _load(self, serialized: bytes | None) -> Any:
+        return None if serialized is None else self._runtime.deserialize_cuda_engine(serialized)
 
     def _context(self, profile: int) -> Any:
         context = self._engine.create_execution_context()

@@ -1,0 +1,47 @@
+#include "engines/devices.hpp"
+
+#include <dlfcn.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <fstream>
+
+#include "snf/errors.hpp"
+
+namespace snf {
+
+std::optional<int> cuda_index(const std::string& device) {
+    if (device == "cpu") return std::nullopt;
+    if (device == "auto" || device == "cuda") return 0;
+    if (device.rfind("cuda:", 0) == 0) {
+        int index = -1;
+        const auto* end = device.data() + device.size();
+        if (std::from_chars(device.data() + 5, end, index).ptr == end && index >= 0) return index;
+    }
+    throw InputError("Unknown device '" + device + "'. Use auto, cpu, cuda or cuda:N.");
+}
+
+std::optional<std::string> gpu_name(int index) {
+    static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (!driver) return std::nullopt;
+    const auto start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+    const auto ask = reinterpret_cast<int (*)(char*, int, int)>(dlsym(driver, "cuDeviceGetName"));
+    char name[256];
+    if (!start || !ask || start(0) || ask(name, sizeof name, index)) return std::nullopt;
+    return name;
+}
+
+std::string cpu_signature() {
+    std::string signature;
+    std::ifstream processors("/proc/cpuinfo");
+    for (std::string line; std::getline(processors, line) && !line.empty();) {  // The first core's block.
+        if (line.rfind("flags", 0) == 0 || line.rfind("Features", 0) == 0) signature = line;
+    }
+    for (const auto variable : {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}) {
+        const char* cap = std::getenv(variable);
+        signature += ' ' + std::string(cap ? cap : "");
+    }
+    return signature;
+}
+
+}  // namespace snf

@@ -1,0 +1,164 @@
+// OpenVINO on the CPU. It compiles for exactly one image, since static shapes are faster, and runs a batch on
+// parallel streams.
+#include <cmath>
+#include <fstream>
+#include <mutex>
+#include <openvino/runtime/core.hpp>
+#include <random>
+
+#include "cache.hpp"
+#include "engines/devices.hpp"
+#include "engines/engine.hpp"
+#include "parallel.hpp"
+#include "text.hpp"
+
+namespace snf {
+namespace {
+
+constexpr float kStreamsTolerance = 1e-3f;
+
+std::vector<std::int64_t> without_batch(const ov::Shape& shape) {
+    return {shape.begin() + !shape.empty(), shape.end()};
+}
+
+class OpenVinoEngine : public Engine {
+public:
+    OpenVinoEngine(const Bundle& bundle, const Options& options)
+        : bundle_(bundle),
+          image_bytes_(bundle.manifest.preprocessing.bytes()),
+          labels_(bundle.manifest.labels.size()),
+          threads_(options.threads),
+          precision_(bundle.manifest.precision == "bf16" ? ov::element::bf16 : ov::element::f32) {
+        if (options.device != "auto" && options.device != "cpu") {
+            throw UnavailableError("The openvino target runs on the CPU, not on " + options.device +
+                                   ". Use the device cpu.");
+        }
+        const auto abilities = core_.get_property("CPU", ov::device::capabilities);
+        if (precision_ == ov::element::bf16 && !std::count(abilities.begin(), abilities.end(), "BF16")) {
+            throw UnavailableError("This CPU has no bf16 instructions. Export with --precision fp32 or int8.");
+        }
+        // A mapped file would change under the running engine if the bundle were overwritten.
+        core_.set_property(ov::enable_mmap(false));
+        const std::string build = ov::get_openvino_version().buildNumber;
+        const std::string name = core_.get_property("CPU", ov::device::full_name);
+        runtime = "openvino " + build.substr(0, build.find('-'));
+        device = "cpu (" + name.substr(0, name.find_last_not_of(' ') + 1) + ")";
+        signature = build + ' ' + cpu_signature();
+        auto compiled = open(Mode::LATENCY);
+        check_shapes(bundle, without_batch(compiled.input().get_shape()), without_batch(compiled.output().get_shape()));
+        single_ = compiled.create_infer_request();
+    }
+
+    void run(const std::uint8_t* pixels, std::size_t count, float* logits) override {
+        const std::lock_guard lock(mutex_);
+        if (count > 1 && !streams_) streams_ = checked_streams();
+        if (count > 1 && !streams_->empty()) return run_on_streams(*streams_, pixels, count, logits);
+        for (std::size_t at = 0; at < count; ++at) run_one(single_, pixels + at * image_bytes_, logits + at * labels_);
+    }
+
+private:
+    using Mode = ov::hint::PerformanceMode;
+    using Requests = std::vector<ov::InferRequest>;
+
+    ov::AnyMap settings(Mode mode) const {
+        return {ov::hint::inference_precision(precision_),  // Left alone, it is bf16 where the CPU has it.
+                ov::hint::enable_cpu_pinning(false),        // Every engine would take the same first cores.
+                ov::inference_num_threads(threads_), ov::hint::performance_mode(mode)};
+    }
+
+    ov::CompiledModel open(Mode mode) {
+        const auto compiled = cached_or_compiled(mode);
+        if (const auto found = compiled.get_property(ov::hint::inference_precision); found != precision_) {
+            throw UnavailableError(
+                text("OpenVINO would compute in ", found, " here, not ", precision_, ". Export another precision."));
+        }
+        return compiled;
+    }
+
+    // OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
+    ov::CompiledModel cached_or_compiled(Mode mode) {
+        const CachedEngine cached(text(bundle_.manifest.digest, runtime, device, signature, ' ', threads_));
+        if (const auto file = cached.find()) {
+            try {
+                std::ifstream stream(*file, std::ios::binary);
+                return core_.import_model(stream, "CPU", settings(mode));
+            } catch (const std::exception&) {  // It is compiled and stored anew.
+            }
+        }
+        const auto& size = bundle_.manifest.preprocessing;
+        const auto model = core_.read_model(bundle_.file("model.xml").string(), bundle_.file("model.bin").string());
+        model->reshape(ov::PartialShape{1, size.height, size.width, 3});
+        auto compiled = core_.compile_model(model, "CPU", settings(mode));
+        try {
+            // Streams can run the one for a single image too.
+            if (mode == Mode::LATENCY && bundle_.is_unchanged())
+                cached.store([&](const fs::path& file) { write(compiled, file); });
+        } catch (const std::exception&) {  // A full disk is no reason to refuse to serve.
+        }
+        return compiled;
+    }
+
+    static void write(ov::CompiledModel& compiled, const fs::path& file) {
+        std::ofstream stream(file, std::ios::binary);
+        compiled.export_model(stream);
+        stream.close();
+        if (!stream) throw UnavailableError(text("Cannot write ", file));
+    }
+
+    void run_one(ov::InferRequest& request, const std::uint8_t* pixels, float* logits) const {
+        std::copy_n(pixels, image_bytes_, request.get_input_tensor().data<std::uint8_t>());
+        request.infer();
+        std::copy_n(request.get_output_tensor().data<float>(), labels_, logits);
+    }
+
+    // Each request takes the next image as soon as it is free.
+    void run_on_streams(Requests& requests, const std::uint8_t* pixels, std::size_t count, float* logits) const {
+        std::atomic<std::size_t> next{0};
+        parallel_for(std::min(requests.size(), count), requests.size(), [&](std::size_t stream) {
+            for (std::size_t at; (at = next++) < count;) {
+                run_one(requests[stream], pixels + at * image_bytes_, logits + at * labels_);
+            }
+        });
+    }
+
+    // OpenVINO now and then compiles a wrong model for several streams, so none is taken on trust. Empty if it has.
+    Requests checked_streams() {
+        if (!bundle_.is_unchanged()) return {};  // Another model may have taken its place.
+        auto compiled = open(Mode::THROUGHPUT);
+        std::vector<std::uint8_t> probe(image_bytes_);
+        std::generate(probe.begin(), probe.end(), std::minstd_rand());
+        std::vector<float> expected(labels_);
+        run_one(single_, probe.data(), expected.data());
+
+        Requests requests(compiled.get_property(ov::optimal_number_of_infer_requests));
+        for (auto& request : requests) {
+            request = compiled.create_infer_request();
+            std::copy(probe.begin(), probe.end(), request.get_input_tensor().data<std::uint8_t>());
+        }
+        for (auto& request : requests) request.start_async();
+        for (auto& request : requests) request.wait();
+        const auto close = [](float a, float b) { return std::abs(a - b) <= kStreamsTolerance; };
+        for (auto& request : requests) {
+            if (!std::equal(expected.begin(), expected.end(), request.get_output_tensor().data<float>(), close))
+                return {};
+        }
+        return requests;
+    }
+
+    const Bundle& bundle_;
+    const std::size_t image_bytes_, labels_;
+    const int threads_;
+    const ov::element::Type precision_;
+    ov::Core core_;
+    std::mutex mutex_;
+    ov::InferRequest single_;
+    std::optional<Requests> streams_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> open_openvino(const Bundle& bundle, const Options& options) {
+    return std::make_unique<OpenVinoEngine>(bundle, options);
+}
+
+}  // namespace snf

@@ -1,0 +1,12 @@
+// Whether an engine can be trusted here: its files are intact and it passes the bundle's self-test.
+#pragma once
+
+#include "engines/engine.hpp"
+
+namespace snf {
+
+// Each throws a CheckFailedError, and remembers a pass unless it is asked to check again.
+void ensure_intact(const Bundle& bundle, bool again);
+void ensure_self_test(const Bundle& bundle, Engine& engine, bool again);
+
+}  // namespace snf
