@@ -163,9 +163,7 @@ def memory(arguments: argparse.Namespace, scratch: Path) -> dict:
 def start(arguments: argparse.Namespace, _: Path) -> dict:
     """Milliseconds from a new process to its exit, with one answer."""
     paths = arguments.bundle, next(find_images(arguments.small))
-    script = (
-        "import sys; from snf_deploy.runtime import Classifier; Classifier(sys.argv[1], 'cpu').predict(sys.argv[2])"
-    )
+    script = "import sys; from snf_deploy.runtime import Classifier as C; C(sys.argv[1], 'cpu').predict(sys.argv[2])"
     calls = {
         "python": partial(output, sys.executable, "-c", script, *paths),
         "snf predict": partial(output, SNF, "predict", "--device", "cpu", *paths),
@@ -189,7 +187,7 @@ def soak(arguments: argparse.Namespace, _: Path) -> dict:
         for count in (10_000, 90_000):
             list(pool.map(partial(work, count // 8), range(8)))
             resident.append(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20)
-    kilobytes = output(CPP / "tests" / "snf-test-threads", "cpu", arguments.tiny, 100_000).split()
+    kilobytes = output(CPP / "snf-test-threads", "cpu", arguments.tiny, 100_000).split()
     return {"python_mib": resident, "cpp_mib": [int(found) / 1024 for found in kilobytes]}
 
 

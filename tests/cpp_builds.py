@@ -43,8 +43,7 @@ class Build:
         return self
 
     def run(self, program, *arguments):
-        path = self.folder / ("tests" if program.startswith("snf-test-") else "") / program
-        return run(path, *arguments, environment=SANITIZERS)
+        return run(self.folder / program, *arguments, environment=SANITIZERS)
 
     def output(self, program, *arguments):
         return succeeded(self.run(program, *arguments))

@@ -79,4 +79,4 @@ def test_a_bundle_with_no_engine_builds_one_once_where_it_is_loaded(stored, cach
     engine._runtime = SimpleNamespace(deserialize_cuda_engine=lambda serialized: serialized)
     first, second = (engine._fitting_engine(open_bundle(stored("tensorrt"))) for _ in range(2))
     assert (len(built), first) == (1, second)
-    assert [file.read_bytes() for file in cache_folder.glob("engines/*/*")] == [first]
+    assert [file.read_bytes() for file in cache_folder.glob("engines/*/[!.]*")] == [first]

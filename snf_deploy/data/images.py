@@ -2,10 +2,11 @@
 
 import io
 import os
+import struct
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Literal, TypeVar
@@ -84,7 +85,9 @@ def _reading(name: str) -> Iterator[None]:
 def _prepare(image: Image.Image, extent: tuple[float, float] | None, preprocessing: Preprocessing) -> Pixels:
     """`extent` is the picture's true size, where scaled decoding has rounded the image's size up."""
     image.load()  # TIFF applies its orientation here.
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    orientation = None
+    with suppress(SyntaxError, ValueError, struct.error):  # Flawed metadata is no reason to refuse a photo.
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
     width, height = extent or image.size
     left = image.width - width if orientation in (2, 3, 7, 8) else 0
     top = image.height - height if orientation in (3, 4, 6, 7) else 0

@@ -12,7 +12,7 @@ from snf_deploy.export import fp16, int8, self_test
 from snf_deploy.export.divergence import first_divergence
 from snf_deploy.export.evidence import FP32_IMAGES, Evidence, References, pixels_of
 from snf_deploy.export.graph import to_onnx
-from snf_deploy.export.parity import DEFAULT_MAX_DROP, FP32_TOLERANCE, NO_BUDGET, check_parity
+from snf_deploy.export.parity import DEFAULT_MAX_DROP, NO_BUDGET, check_parity
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.export.targets import TARGETS
 from snf_deploy.export.targets.target import Plan
@@ -23,7 +23,7 @@ from snf_deploy.model.reductions import Reduction
 from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle, hash_file
-from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest, Task
+from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, FP32_TOLERANCE, Manifest, Task
 from snf_deploy.runtime.trust import self_test_logits
 
 

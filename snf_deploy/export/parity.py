@@ -13,9 +13,8 @@ from snf_deploy.errors import CheckFailedError
 from snf_deploy.export.interval import drop_interval, images_to_settle
 from snf_deploy.progress import track
 from snf_deploy.runtime import Classifier
-from snf_deploy.runtime.manifest import Drop, Verification
+from snf_deploy.runtime.manifest import FP32_TOLERANCE, Drop, Verification
 
-FP32_TOLERANCE = 1e-3
 MIN_AGREEMENT = {"fp32": 1.0, "fp16": 0.99, "bf16": 0.99, "int8": 0.95}
 # Below fp32, two logits are a near tie if they are closer than this share of an image's typical logit range.
 NEAR_TIE = 0.05

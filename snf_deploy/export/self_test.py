@@ -7,8 +7,8 @@ from PIL import Image
 
 from snf_deploy.data.images import Preprocessing
 from snf_deploy.data.metrics import Logits
-from snf_deploy.export.parity import FP32_TOLERANCE, Reference
-from snf_deploy.runtime.manifest import SelfTest
+from snf_deploy.export.parity import Reference
+from snf_deploy.runtime.manifest import FP32_TOLERANCE, LOOSEST, SelfTest
 
 _CELLS = 2, 4, 7, 12, 20, 32
 # Another device rounds at other places, which gives errors of the same size but not the same ones.
@@ -17,8 +17,6 @@ _MARGIN = 2.5
 _NOISE = {"fp16": 0.02, "bf16": 0.05, "int8": 0.05}
 # At any precision, another device may merge other tokens.
 _MERGING_NOISE = 0.1
-# The most to allow, likewise, so that a collapsed engine cannot pass.
-_LOOSEST = 0.25
 
 
 def write_images(folder: Path, preprocessing: Preprocessing) -> list[Path]:
@@ -39,5 +37,5 @@ def settle(precision: str, generated: Reference, engine_logits: Logits) -> SelfT
         error, spread = np.abs(engine_logits - expected).max(), np.ptp(engine_logits, axis=1).max()
         expected = engine_logits
         noise = _MERGING_NOISE if generated.merges_tokens else _NOISE[precision]
-        tolerance = float(np.clip(_MARGIN * error, noise * spread, _LOOSEST * spread))
+        tolerance = float(np.clip(_MARGIN * error, noise * spread, LOOSEST * spread))
     return SelfTest(tuple(file.name for file in generated.files), tuple(map(tuple, expected.tolist())), tolerance)

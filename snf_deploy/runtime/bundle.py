@@ -103,7 +103,7 @@ def _read_manifest(path: Path) -> Manifest:
         manifest = msgspec.convert(content, Manifest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{file} is damaged ({error}). Copy or export the bundle again.") from error
-    if content.get(_SEAL) != _seal(content):
+    if content.get(_SEAL) != _seal(content) or any(task.self_test.is_too_loose() for task in manifest.tasks):
         raise CheckFailedError(f"{file} has been edited since export. Copy or export the bundle again.")
     return manifest
 

@@ -4,11 +4,11 @@ costs time."""
 import hashlib
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import platformdirs
@@ -16,7 +16,10 @@ import platformdirs
 from snf_deploy.errors import CheckFailedError
 from snf_deploy.runtime.bundle import check_file, file_identity, hash_file
 
+T = TypeVar("T")
+
 _UNUSED_SECONDS = 30 * 24 * 3600
+_LOCK = ".lock"
 
 
 def _path(kind: str, key: object) -> Path:
@@ -41,26 +44,49 @@ class CachedEngine:
 
     def __init__(self, *key: object) -> None:
         self._folder = _path("engines", key)
+        self.digest: str | None = None  # Of the one that was last loaded or stored.
 
-    def read(self) -> bytes | None:
-        try:
-            file = next(file for file in self._folder.iterdir() if not file.name.startswith("."))
-            check_once("intact", (file.name, file_identity(file)), lambda: check_file(file, file.name))
+    def load_or_build(self, load: Callable[[bytes], T | None], build: Callable[[], T]) -> T:
+        """`build` may call `store`. One process builds at a time, and the others then load its result."""
+        if (engine := self.load(load)) is not None:
+            return engine
+        from filelock import FileLock  # Its import would slow every start.
+
+        with ExitStack() as held:
             with suppress(OSError):
-                os.utime(self._folder)
-            return file.read_bytes()
+                self._folder.mkdir(parents=True, exist_ok=True)
+                held.enter_context(FileLock(self._folder / _LOCK))
+            return build() if (engine := self.load(load)) is None else engine
+
+    def load(self, load: Callable[[bytes], T | None]) -> T | None:
+        try:
+            file = next(self._folder.glob("[!.]*"))
+            check_once("intact", (file.name, file_identity(file)), lambda: check_file(file, file.name))
+            content = file.read_bytes()
         except (OSError, StopIteration, CheckFailedError):
             return None
+        with suppress(OSError):
+            os.utime(self._folder)
+        if (engine := load(content)) is not None:
+            self.digest = file.name
+        return engine
 
     def store(self, write: Callable[[Path], object]) -> None:
         """Keep the file that `write` makes, in place of any other. Raises OSError if it cannot."""
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=self._folder) as scratch:
-            write(file := Path(scratch, "engine"))
-            kept = file.replace(self._folder / hash_file(file))
+        self.forget()
         with suppress(OSError):
-            for other in set(self._folder.glob("[!.]*")) - {kept}:
-                other.unlink()
             for folder in self._folder.parent.iterdir():
-                if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                if folder != self._folder and folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                     shutil.rmtree(folder)
+        partial = self._folder / f".{os.urandom(8).hex()}"
+        try:
+            write(partial)
+            self.digest = partial.replace(self._folder / hash_file(partial)).name
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def forget(self) -> None:
+        """Also removes what a killed build has left."""
+        with suppress(OSError):
+            for file in set(self._folder.iterdir()) - {self._folder / _LOCK}:
+                file.unlink()

@@ -9,6 +9,9 @@ from snf_deploy.data.images import Preprocessing
 
 FORMAT = "snf-deploy bundle"
 FORMAT_VERSION = 1
+FP32_TOLERANCE = 1e-3
+# The most that any other self-test allows, as a share of the logits' range, so that a collapsed engine cannot pass.
+LOOSEST = 0.25
 
 # A name inside the bundle's folder, never a path.
 FileName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]*\Z")]
@@ -21,6 +24,10 @@ class SelfTest:
     images: Annotated[tuple[FileName, ...], Meta(min_length=2)]
     logits: tuple[tuple[float, ...], ...]
     tolerance: float  # On the largest absolute error of any logit.
+
+    def is_too_loose(self) -> bool:
+        spread = max((max(row) - min(row) for row in self.logits if row), default=0)
+        return self.tolerance > 1.001 * max(FP32_TOLERANCE, LOOSEST * spread)  # Export worked in single precision.
 
 
 @dataclass(frozen=True)

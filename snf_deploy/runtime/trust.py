@@ -25,12 +25,15 @@ def ensure_self_test(bundle: Bundle, engine: Engine, again: bool = False) -> Non
         fits = [len(row) for row in test.logits] == [len(row) for row in logits]
         error = np.abs(logits - np.array(test.logits)).max() if fits else np.inf
         if not error <= tolerance:  # Also true for NaN.
+            if engine.cached:  # The next build may come out right.
+                engine.cached.forget()
             raise CheckFailedError(
                 f"{bundle.path} failed its self-test with {engine.runtime} on {engine.device}: a logit is off by "
                 f"{error:.3g}, and {tolerance:.3g} is allowed. Export it on this machine, or at a higher precision."
             )
 
-    check_once("self-test", (bundle.manifest, engine.runtime, engine.device, engine.signature), check, again)
+    compiled = engine.cached and engine.cached.digest
+    check_once("self-test", (bundle.manifest, engine.runtime, engine.device, engine.signature, compiled), check, again)
 
 
 def self_test_logits(bundle: Bundle, engine: Engine) -> Logits:

@@ -60,6 +60,12 @@ def orientations(photo):
     yield encoded(photo, "JPEG", xmp=XMP.encode(), exif=exif_of(1))
     yield encoded(photo, **with_text("XML:com.adobe.xmp", XMP))
     yield encoded(photo, **with_text("Raw profile type exif", profile))
+    (astray := exif_of(6))[0x010F] = "A maker whose name lies outside the block"
+    yield encoded(photo, "JPEG", exif=astray.tobytes()[:-20])
+    for flawed in bytes(30), b"MM\0*":
+        yield encoded(photo, "JPEG", exif=b"Exif\0\0" + flawed, dpi=(72, 72))
+        yield raw_png(2, 8, before=chunk(b"eXIf", flawed))
+    yield raw_png(2, 8, before=chunk(b"eXIf", exif_of(3).tobytes()))
     yield raw_png(2, 8, after=chunk(b"eXIf", exif_of(5).tobytes()[6:]))
 
 
@@ -102,7 +108,7 @@ def written(contents, folder):
     return list(files)
 
 
-@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF", "ignore:Truncated File")
 @pytest.mark.parametrize("cases", [orientations, jpeg_modes, png_modes, sizes, twelve_megapixels])
 def test_pixels_and_labels_agree(photo, stored, tmp_path, cases):
     files = written(cases(photo), tmp_path)
@@ -128,6 +134,8 @@ def test_broken_images_name_their_cause(photo, tmp_path):
         encoded(photo, "WEBP"): "not a JPEG or PNG",
         jpeg[:100]: "truncated",
         jpeg[:9000]: "truncated",
+        jpeg[:9000] + jpeg: "two SOI markers",
+        jpeg[:9000] + b"\xff\x55" + jpeg[9002:]: "marker type 0x55",
         encoded(photo, "JPEG", progressive=True)[:9000]: "truncated",
         jpeg[:frame] + b"\xea\x60\xea\x60" + jpeg[frame + 4 :]: "exceed the limit",
         png[:9000]: "truncated",

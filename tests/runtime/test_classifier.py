@@ -151,3 +151,11 @@ def test_a_bundle_that_changes_while_it_loads_is_refused_and_not_cached(copy_of,
     with pytest.raises(CheckFailedError, match="changed while"):
         Classifier(bundle)
     assert not (cache_folder / "engines").exists()
+
+
+def test_classifiers_that_start_together_compile_once(stored, cache_folder, monkeypatch):
+    compile_, calls = openvino.OpenVinoEngine._compile, []
+    monkeypatch.setattr(openvino.OpenVinoEngine, "_compile", lambda *given: calls.append(1) or compile_(*given))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(Classifier, 4 * [stored("openvino")]))
+    assert len(calls) == 1

@@ -14,7 +14,7 @@ from PIL import Image
 from snf_deploy.errors import SnfError
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import hash_file, open_bundle
-from snf_deploy.runtime.engines import cuda
+from snf_deploy.runtime.engines import cuda, openvino
 
 pytestmark = pytest.mark.usefixtures("cache_folder")
 on_the_cpu = pytest.mark.parametrize("target", ["onnx", "openvino"])
@@ -64,6 +64,13 @@ def flip_a_bit(file):
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
+def spoil_weights(bundle):
+    weights = np.fromfile(bundle / "model.bin", np.uint8)
+    weights[len(weights) // 2 :][:2048] = 0
+    weights.tofile(bundle / "model.bin")
+    reseal(bundle)
+
+
 def self_test(manifest):
     return manifest["tasks"][0]["self_test"]
 
@@ -95,6 +102,7 @@ def test_a_read_only_path_with_spaces_and_cjk(load, copy_of, target):
         (lambda m: m["tasks"][0]["labels"].reverse(), 1, "edited"),
         (lambda m: m["preprocessing"].update(height=64), 1, "edited"),
         (lambda m: m.pop("seal"), 1, "edited"),
+        (lambda m: self_test(m).update(tolerance=2), 1, "edited"),
         (lambda m: self_test(m)["logits"][0].reverse(), 1, "failed its self-test"),
         (lambda m: self_test(m)["logits"][5].reverse(), 1, "failed its self-test"),
     ],
@@ -160,15 +168,13 @@ def test_an_engine_with_more_outputs_than_labels(load, copy_of, target):
     assert load(bundle)[0] == 1
 
 
-def test_wrong_weights_fail_the_self_test_even_after_a_pass(load, copy_of):
+def test_wrong_weights_fail_the_self_test_even_after_a_pass(load, copy_of, cache_folder):
     bundle = copy_of("openvino")
     assert load(bundle) == (0, "猫")
-    weights = np.fromfile(bundle / "model.bin", np.uint8)
-    weights[len(weights) // 2 :][:2048] = 0
-    weights.tofile(bundle / "model.bin")
-    reseal(bundle)
+    spoil_weights(bundle)
     for _ in range(2):
         assert_refused(load(bundle), 1, "failed its self-test")
+    assert len(list(cache_folder.glob("engines/*/[!.]*"))) == 1  # The engine that failed is not kept.
 
 
 def test_swapped_channels_fail_the_self_test(load, copy_of):
@@ -191,7 +197,7 @@ def test_a_pass_is_remembered_until_the_instruction_set_changes(load, stored, ca
 def test_a_compiled_engine_is_reused_unless_it_is_damaged(load, stored, cache_folder):
     def cached_after_loading():
         assert load(stored("openvino")) == (0, "猫")
-        (file,) = cache_folder.glob("engines/*/*")
+        (file,) = cache_folder.glob("engines/*/[!.]*")
         assert hash_file(file) == file.name
         return file, file.stat().st_ctime_ns
 
@@ -202,6 +208,17 @@ def test_a_compiled_engine_is_reused_unless_it_is_damaged(load, stored, cache_fo
     file.write_bytes(b"What another version might have left")
     foreign = file.rename(file.with_name(hash_file(file)))
     assert cached_after_loading()[0] != foreign
+
+
+def test_another_compiled_engine_is_tested_again(load, stored, copy_of, cache_folder):
+    """As when TensorRT builds the same graph with other kernels."""
+    spoil_weights(wrong := copy_of("openvino"))
+    assert load(stored("openvino")) == (0, "猫")
+    (file,) = cache_folder.glob("engines/*/[!.]*")
+    openvino._export(Classifier.untested(open_bundle(wrong), "cpu", None).engine._open("LATENCY"), file)
+    file.rename(file.with_name(hash_file(file)))
+    assert_refused(load(stored("openvino")), 1, "failed its self-test")
+    assert load(stored("openvino")) == (0, "猫")
 
 
 def test_engines_that_were_not_used_for_a_month_are_removed(load, stored, cache_folder):

@@ -44,6 +44,7 @@ if(TensorRT_FOUND)
     list(APPEND SNF_DEPENDENCIES TensorRT::TensorRT)
     add_executable(snf-build-engine src/engines/tensorrt_builder.cpp)
     target_link_libraries(snf-build-engine PRIVATE TensorRT::TensorRT "${TensorRT_PARSER_LIBRARY}")
+    add_dependencies(snf-objects snf-build-engine)
     install(TARGETS snf-build-engine DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 

@@ -1,8 +1,11 @@
 #include "cache.hpp"
 
+#include <fcntl.h>
 #include <pwd.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <vector>
@@ -28,14 +31,28 @@ fs::path cache_path(const std::string& kind, const std::string& key) {
     return user ? fs::path(user->pw_dir) / roots[2].second / name : fs::path();
 }
 
-std::vector<fs::path> visible_entries(const fs::path& folder) {
-    std::vector<fs::path> entries;
+std::vector<fs::path> entries(const fs::path& folder) {
+    std::vector<fs::path> found;
     std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-        if (entry->path().filename().string()[0] != '.') entries.push_back(entry->path());
-    }
-    return entries;
+    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
+        found.push_back(*entry);
+    return found;
 }
+
+class FolderLock {
+public:
+    explicit FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+        while (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) && errno == EINTR) {
+        }
+    }
+    FolderLock(const FolderLock&) = delete;
+    ~FolderLock() {
+        if (descriptor_ >= 0) close(descriptor_);
+    }
+
+private:
+    const int descriptor_;
+};
 
 struct Scratch {
     fs::path path;
@@ -60,9 +77,23 @@ void check_once(const std::string& kind, const std::string& key, bool again, con
 
 CachedEngine::CachedEngine(const std::string& key) : folder_(cache_path("engines", key)) {}
 
-std::optional<fs::path> CachedEngine::find() const {
-    for (const auto& file : visible_entries(folder_)) {
+void CachedEngine::load_or_build(const Load& use, const std::function<void()>& build) {
+    const auto noting = [&](const fs::path& file) {
+        if (!use(file)) return false;
+        digest = file.filename();
+        return true;
+    };
+    if (load(noting)) return;
+    std::error_code ignored;
+    fs::create_directories(folder_, ignored);
+    const FolderLock lock(folder_);
+    if (!load(noting)) build();
+}
+
+bool CachedEngine::load(const Load& use) const {
+    for (const auto& file : entries(folder_)) {
         const auto name = file.filename().string();
+        if (name[0] == '.') continue;
         try {
             check_once("intact", name + file_identity(file), false, [&] {
                 if (hash_file(file) != name) throw CheckFailedError(name);
@@ -72,30 +103,33 @@ std::optional<fs::path> CachedEngine::find() const {
         }
         std::error_code ignored;
         fs::last_write_time(folder_, fs::file_time_type::clock::now(), ignored);
-        return file;
+        return use(file);
     }
-    return std::nullopt;
+    return false;
 }
 
-std::optional<fs::path> CachedEngine::store(const std::function<void(const fs::path&)>& write) const {
+bool CachedEngine::store(const std::function<void(const fs::path&)>& write) {
+    if (folder_.empty()) return false;
+    forget();
     std::error_code error;
-    fs::create_directories(folder_, error);
+    for (const auto& folder : entries(folder_.parent_path())) {
+        const auto used = fs::last_write_time(folder, error);
+        if (!error && folder != folder_ && used < fs::file_time_type::clock::now() - kUnused)
+            fs::remove_all(folder, error);
+    }
     auto pattern = (folder_ / ".XXXXXX").string();
-    if (error || !mkdtemp(pattern.data())) return std::nullopt;
+    if (!mkdtemp(pattern.data())) return false;
     const Scratch scratch{pattern};
     const auto file = scratch.path / "engine";
     write(file);
-    const auto kept = folder_ / hash_file(file);
-    fs::rename(file, kept, error);
-    if (error) return std::nullopt;
-    for (const auto& other : visible_entries(folder_)) {
-        if (other != kept) fs::remove(other, error);
-    }
-    for (const auto& folder : visible_entries(folder_.parent_path())) {
-        const auto used = fs::last_write_time(folder, error);
-        if (!error && used < fs::file_time_type::clock::now() - kUnused) fs::remove_all(folder, error);
-    }
-    return kept;
+    digest = hash_file(file);
+    fs::rename(file, folder_ / digest, error);
+    return !error;
+}
+
+void CachedEngine::forget() const {
+    std::error_code ignored;
+    for (const auto& entry : entries(folder_)) fs::remove_all(entry, ignored);
 }
 
 }  // namespace snf

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "files.hpp"
 
@@ -15,13 +14,21 @@ void check_once(const std::string& kind, const std::string& key, bool again, con
 // A compiled engine. Its file is named after its hash, so that a damaged one is never loaded.
 class CachedEngine {
 public:
+    using Load = std::function<bool(const fs::path&)>;  // False if the file is of no use.
+
     explicit CachedEngine(const std::string& key);
 
-    std::optional<fs::path> find() const;
+    // `build` may call `store`. One process builds at a time, and the others then load its result.
+    void load_or_build(const Load& load, const std::function<void()>& build);
+    bool load(const Load& load) const;
 
-    // Calls `write` with a new file's name, unless the cache cannot be written, and keeps that file in
-    // place of any other.
-    std::optional<fs::path> store(const std::function<void(const fs::path&)>& write) const;
+    // Keeps the file that `write` makes, in place of any other. False if the cache cannot be written.
+    bool store(const std::function<void(const fs::path&)>& write);
+
+    // Also removes what a killed build has left.
+    void forget() const;
+
+    std::string digest;  // Of the one that `load_or_build` ended with.
 
 private:
     fs::path folder_;

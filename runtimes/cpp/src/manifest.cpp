@@ -93,6 +93,16 @@ SelfTest read_self_test(const Field& field, std::size_t labels) {
     return test;
 }
 
+// Export allows 0.001 in fp32, and otherwise at most a quarter of the logits' range. It works in single precision.
+bool is_too_loose(const SelfTest& test) {
+    double most = 1e-3;
+    for (const auto& row : test.logits) {
+        const auto [low, high] = std::minmax_element(row.begin(), row.end());
+        most = std::max(most, (*high - *low) / 4);
+    }
+    return test.tolerance > 1.001 * most;
+}
+
 // Objects keep their keys sorted, and print compactly in UTF-8.
 std::string seal_of(const Json& content) {
     Json meaning;
@@ -115,10 +125,10 @@ Manifest read_fields(const Json& content, const fs::path& file) {
     for (const auto& entry : files.value.items()) {
         manifest.files[files.file_name(entry.key())] = Field{entry.value(), files.place}.string();
     }
-    if (content.value("seal", Json()) != seal_of(content)) {
-        throw CheckFailedError(text(file, " has been edited since export. Copy or export the bundle again."));
-    }
+    const CheckFailedError edited(text(file, " has been edited since export. Copy or export the bundle again."));
+    if (content.value("seal", Json()) != seal_of(content)) throw edited;
     manifest.self_test = read_self_test(task["self_test"], manifest.labels.size());
+    if (is_too_loose(manifest.self_test)) throw edited;
     return manifest;
 }
 

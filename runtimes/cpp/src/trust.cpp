@@ -48,14 +48,18 @@ void ensure_intact(const Bundle& bundle, bool again) {
 }
 
 void ensure_self_test(const Bundle& bundle, Engine& engine, bool again) {
-    check_once("self-test", bundle.manifest.digest + engine.runtime + engine.device + engine.signature, again, [&] {
-        const double error = self_test_error(bundle, engine), tolerance = bundle.manifest.self_test.tolerance;
-        if (!(error <= tolerance)) {
-            throw CheckFailedError(text(bundle.path, " failed its self-test with ", engine.runtime, " on ",
-                                        engine.device, ": a logit is off by ", error, ", and ", tolerance,
-                                        " is allowed. Export it on this machine, or at a higher precision."));
-        }
-    });
+    const auto compiled = engine.cached ? engine.cached->digest : "";
+    check_once(
+        "self-test", text(bundle.manifest.digest, engine.runtime, engine.device, engine.signature, compiled), again,
+        [&] {
+            const double error = self_test_error(bundle, engine), tolerance = bundle.manifest.self_test.tolerance;
+            if (!(error <= tolerance)) {
+                if (engine.cached) engine.cached->forget();  // The next build may come out right.
+                throw CheckFailedError(text(bundle.path, " failed its self-test with ", engine.runtime, " on ",
+                                            engine.device, ": a logit is off by ", error, ", and ", tolerance,
+                                            " is allowed. Export it on this machine, or at a higher precision."));
+            }
+        });
 }
 
 }  // namespace snf

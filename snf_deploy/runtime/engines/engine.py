@@ -9,6 +9,7 @@ import numpy as np
 from snf_deploy.data.images import Pixels
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import InputError
+from snf_deploy.runtime.cache import CachedEngine
 
 INPUT, OUTPUT = "pixels", "logits"
 
@@ -17,6 +18,7 @@ class Engine(Protocol):
     runtime: str  # The vendor's library and its version.
     device: str  # As read back from that library.
     signature: str  # Whatever else decides which kernels run.
+    cached: CachedEngine | None  # Where its compiled form is kept, if it is.
 
     def run(self, pixels: Pixels) -> Logits:
         """From 1 to `max_batch` images, from any thread. The result is a new array."""

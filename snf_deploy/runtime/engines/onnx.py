@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from importlib import metadata
@@ -16,6 +15,7 @@ from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
 from snf_deploy.runtime.bundle import Bundle
+from snf_deploy.runtime.cache import CachedEngine
 from snf_deploy.runtime.engines.cuda import gpu_name
 from snf_deploy.runtime.engines.engine import INPUT, cpu_signature, cuda_index
 
@@ -56,7 +56,8 @@ class OnnxEngine:
         self._identity, self._session = bundle.identity(), self._open(threads or 0)
         self._workers = threads or core_count()
         self._lock = threading.Lock()
-        self._run_batch: Callable[[Pixels], Logits] | None = None
+        self._on_one_core: Any = None
+        self.cached: CachedEngine | None = None  # It loads about as fast from the graph.
         self.runtime = f"onnxruntime {library().__version__}"
         self.device = "cpu" if self._gpu is None else f"cuda:{self._gpu} ({gpu_name(self._gpu)})"
         self.signature = cpu_signature()
@@ -85,18 +86,17 @@ class OnnxEngine:
 
     def run(self, pixels: Pixels) -> Logits:
         pixels = np.ascontiguousarray(pixels)
-        if self._gpu is not None or not 1 < self._workers <= len(pixels) // 2:
-            return self._run_whole(pixels)
+        if self._gpu is not None or not 1 < self._workers <= len(pixels) // 2 or not self._has_second_session():
+            return self._session.run(None, {INPUT: pixels})[0]
+        # One image to a core stays in that core's cache, and no core waits for another.
+        with ThreadPoolExecutor(self._workers) as pool:
+            return np.concatenate(list(pool.map(lambda x: self._on_one_core.run(None, {INPUT: x[None]})[0], pixels)))
+
+    def _has_second_session(self) -> bool:
+        """False if another model has taken the bundle's place since the first was opened."""
         with self._lock:
-            self._run_batch = self._run_batch or self._streams()
-        return self._run_batch(pixels)
-
-    def _run_whole(self, pixels: Pixels) -> Logits:
-        return self._session.run(None, {INPUT: pixels})[0]
-
-    def _streams(self) -> Callable[[Pixels], Logits]:
-        """One image to a core stays in that core's cache, and no core waits for another."""
-        if self._bundle.identity() != self._identity:  # Another model may have taken the bundle's place.
-            return self._run_whole
-        session, pool = self._open(threads=1), ThreadPoolExecutor(self._workers)
-        return lambda pixels: np.concatenate(list(pool.map(lambda x: session.run(None, {INPUT: x[None]})[0], pixels)))
+            if self._on_one_core is None and self._bundle.identity() == self._identity:
+                session = self._open(threads=1)
+                if self._bundle.identity() == self._identity:
+                    self._on_one_core = session
+            return self._on_one_core is not None

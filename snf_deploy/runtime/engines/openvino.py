@@ -63,6 +63,9 @@ class OpenVinoEngine:
         self.signature = cpu_signature()
         self._lock = threading.Lock()
         self._bundle, self._identity = bundle, bundle.identity()
+        key = bundle.manifest, self._ov.__version__, self.device, self.signature, self._config
+        # OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
+        self.cached = CachedEngine(*key) if bundle.is_intact() else None
         self._single = self._open("LATENCY").create_infer_request()
         self._run_batch: Callable[[Pixels], Logits] | None = None
 
@@ -74,19 +77,28 @@ class OpenVinoEngine:
         return compiled
 
     def _cached_or_compiled(self, config: dict[str, Any]) -> Any:
-        """OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers."""
-        bundle, size = self._bundle, self._bundle.manifest.preprocessing
-        cached = CachedEngine(bundle.manifest, self._ov.__version__, self.device, self.signature, self._config)
-        if bundle.is_intact() and (blob := cached.read()):
+        def load(blob: bytes) -> Any:
             with suppress(RuntimeError):
                 return self._core.import_model(blob, "CPU", config)
+
+        def compile_and_store(cached: CachedEngine) -> Any:
+            compiled = self._compile(config)
+            with suppress(OSError):
+                if self._bundle.is_intact():
+                    cached.store(partial(_export, compiled))
+            return compiled
+
+        if self.cached is None:
+            return self._compile(config)
+        if config["PERFORMANCE_HINT"] == "LATENCY":
+            return self.cached.load_or_build(load, partial(compile_and_store, self.cached))
+        return self.cached.load(load) or self._compile(config)  # Streams can run the one for a single image.
+
+    def _compile(self, config: dict[str, Any]) -> Any:
+        bundle, size = self._bundle, self._bundle.manifest.preprocessing
         model = self._core.read_model(bundle.file(GRAPH), bundle.file(_WEIGHTS))
         model.reshape([1, size.height, size.width, 3])
-        compiled = self._core.compile_model(model, "CPU", config)
-        if bundle.is_intact() and config["PERFORMANCE_HINT"] == "LATENCY":  # Streams can run that one too.
-            with suppress(OSError):
-                cached.store(partial(_export, compiled))
-        return compiled
+        return self._core.compile_model(model, "CPU", config)
 
     def run(self, pixels: Pixels) -> Logits:
         with self._lock:

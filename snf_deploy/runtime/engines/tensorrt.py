@@ -42,7 +42,7 @@ def require_gpu(index: int) -> None:
 @cache
 def _logger() -> Any:
     """TensorRT keeps using the first logger that it is given, so that one must outlive every engine."""
-    return library().Logger(library().Logger.INTERNAL_ERROR)
+    return library().Logger(library().Logger.ERROR)
 
 
 class _Buffer:
@@ -60,14 +60,18 @@ class _Buffer:
 
 class TensorRtEngine:
     def __init__(self, bundle: Bundle, gpu: int) -> None:
-        trt = library()
+        library()
         require_gpu(gpu)
-        cuda.call("cudaSetDevice", gpu)
+        self.cached: CachedEngine | None = None
+        with cuda.on_gpu(gpu):
+            self._open(bundle, gpu)
+
+    def _open(self, bundle: Bundle, gpu: int) -> None:
         self.runtime = version()
         self.device = f"cuda:{gpu} ({cuda.gpu_name(gpu)})"
         self.signature = f"driver {cuda.call('cudaDriverGetVersion')}"
         self._gpu = gpu
-        self._runtime = trt.Runtime(_logger())
+        self._runtime = library().Runtime(_logger())
         self._engine = self._fitting_engine(bundle)
         self._stream = cuda.call("cudaStreamCreateWithFlags", cuda.api().cudaStreamNonBlocking)
         weakref.finalize(self, cuda.api().cudaStreamDestroy, self._stream)
@@ -80,32 +84,31 @@ class TensorRtEngine:
 
     def _fitting_engine(self, bundle: Bundle) -> Any:
         """The bundle's engine if it loads here, or else one that is built from its graph and cached."""
-        manifest, identity = bundle.manifest, bundle.identity()
-        shipped = bundle.file(ENGINE).read_bytes() if manifest.built_with == self.runtime else None
-        if (engine := self._load(shipped)) is not None:
-            return engine
-        cached = CachedEngine(manifest, self.runtime, cuda.gpu_name(self._gpu))
-        if (engine := self._load(cached.read())) is not None:
-            return engine
+        manifest, load = bundle.manifest, self._runtime.deserialize_cuda_engine
+        if manifest.built_with == self.runtime and (shipped := load(bundle.file(ENGINE).read_bytes())) is not None:
+            return shipped
+        self.cached = cached = CachedEngine(manifest, self.runtime, cuda.gpu_name(self._gpu))
+        identity = bundle.identity()
 
-        def build(file: Path) -> None:
+        def write(file: Path) -> None:
+            file.touch()  # So that an unwritable cache is found before the build, not after it.
+            log.info("Building an engine for %s with %s. This happens once.", self.device, self.runtime)
             build_engine(bundle.file(GRAPH), file, manifest.max_batch, self._gpu)
             if bundle.identity() != identity:
                 raise UnavailableError(f"{bundle.path} changed while its engine was being built. Load it again.")
 
-        log.info("Building an engine for %s with %s. This happens once.", self.device, self.runtime)
-        try:
-            cached.store(build)
-        except OSError as error:
-            raise UnavailableError(
-                f"Cannot cache an engine: {error}. Set SNF_CACHE_DIR to a writable folder."
-            ) from None
-        if (engine := self._load(cached.read())) is None:
-            raise UnavailableError(f"{self.runtime} does not support {self.device}. Use another TensorRT or target.")
-        return engine
+        def build() -> Any:
+            try:
+                cached.store(write)
+            except OSError as error:
+                raise UnavailableError(
+                    f"Cannot cache an engine: {error}. Set SNF_CACHE_DIR to a writable folder."
+                ) from None
+            if (engine := cached.load(load)) is None:
+                raise UnavailableError(f"{self.runtime} does not support {self.device}, or it lacks memory there.")
+            return engine
 
-    def _load(self, serialized: bytes | None) -> Any:
-        return None if serialized is None else self._runtime.deserialize_cuda_engine(serialized)
+        return cached.load_or_build(load, build)
 
     def _context(self, profile: int) -> Any:
         context = self._engine.create_execution_context()
@@ -140,8 +143,7 @@ class TensorRtEngine:
 
     def run(self, pixels: Pixels) -> Logits:
         count = len(pixels)
-        with self._lock:
-            cuda.call("cudaSetDevice", self._gpu)  # The current device belongs to the calling thread.
+        with self._lock, cuda.on_gpu(self._gpu):
             self._input.array[:count] = pixels
             if count == 1:
                 cuda.call("cudaGraphLaunch", self._single, self._stream)

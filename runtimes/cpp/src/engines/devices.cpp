@@ -9,6 +9,17 @@
 #include "snf/errors.hpp"
 
 namespace snf {
+namespace {
+
+// Calls NVIDIA's driver. False if the call fails, or if there is no driver.
+template <class... Arguments>
+bool driver(const char* name, Arguments... arguments) {
+    static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(library ? dlsym(library, name) : nullptr);
+    return function && !function(arguments...);
+}
+
+}  // namespace
 
 std::optional<int> cuda_index(const std::string& device) {
     if (device == "cpu") return std::nullopt;
@@ -22,13 +33,15 @@ std::optional<int> cuda_index(const std::string& device) {
 }
 
 std::optional<std::string> gpu_name(int index) {
-    static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (!driver) return std::nullopt;
-    const auto start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
-    const auto ask = reinterpret_cast<int (*)(char*, int, int)>(dlsym(driver, "cuDeviceGetName"));
     char name[256];
-    if (!start || !ask || start(0) || ask(name, sizeof name, index)) return std::nullopt;
-    return name;
+    if (driver("cuInit", 0u) && driver("cuDeviceGetName", +name, int{sizeof name}, index)) return name;
+    return std::nullopt;
+}
+
+KeptCudaContext::KeptCudaContext() { driver("cuCtxGetCurrent", &context_); }
+
+KeptCudaContext::~KeptCudaContext() {
+    if (context_) driver("cuCtxSetCurrent", context_);
 }
 
 std::string cpu_signature() {

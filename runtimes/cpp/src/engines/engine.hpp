@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "bundle.hpp"
+#include "cache.hpp"
 #include "snf/classifier.hpp"
 
 namespace snf {
@@ -18,9 +19,10 @@ public:
     // From 1 to max_batch images, from any thread. The sizes are the manifest's.
     virtual void run(const std::uint8_t* pixels, std::size_t count, float* logits) = 0;
 
-    std::string runtime;    // The vendor's library and its version.
-    std::string device;     // As read back from that library.
-    std::string signature;  // Whatever else decides which kernels run.
+    std::string runtime;                 // The vendor's library and its version.
+    std::string device;                  // As read back from that library.
+    std::string signature;               // Whatever else decides which kernels run.
+    std::optional<CachedEngine> cached;  // Where its compiled form is kept, if it is.
 };
 
 // The bundle's files have been checked, and it outlives the engine.

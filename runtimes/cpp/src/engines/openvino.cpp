@@ -44,6 +44,8 @@ public:
         runtime = "openvino " + build.substr(0, build.find('-'));
         device = "cpu (" + name.substr(0, name.find_last_not_of(' ') + 1) + ")";
         signature = build + ' ' + cpu_signature();
+        // OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
+        cached.emplace(text(bundle.manifest.digest, runtime, device, signature, ' ', threads_));
         auto compiled = open(Mode::LATENCY);
         check_shapes(bundle, without_batch(compiled.input().get_shape()), without_batch(compiled.output().get_shape()));
         single_ = compiled.create_infer_request();
@@ -75,27 +77,34 @@ private:
         return compiled;
     }
 
-    // OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
     ov::CompiledModel cached_or_compiled(Mode mode) {
-        const CachedEngine cached(text(bundle_.manifest.digest, runtime, device, signature, ' ', threads_));
-        if (const auto file = cached.find()) {
+        ov::CompiledModel compiled;
+        const auto load = [&](const fs::path& file) {
             try {
-                std::ifstream stream(*file, std::ios::binary);
-                return core_.import_model(stream, "CPU", settings(mode));
-            } catch (const std::exception&) {  // It is compiled and stored anew.
+                std::ifstream stream(file, std::ios::binary);
+                compiled = core_.import_model(stream, "CPU", settings(mode));
+                return true;
+            } catch (const std::exception&) {
+                return false;
             }
-        }
+        };
+        // Streams can run the one for a single image.
+        if (mode != Mode::LATENCY) return cached->load(load) ? compiled : compile(mode);
+        cached->load_or_build(load, [&] {
+            compiled = compile(mode);
+            try {
+                if (bundle_.is_unchanged()) cached->store([&](const fs::path& file) { write(compiled, file); });
+            } catch (const std::exception&) {  // A full disk is no reason to refuse to serve.
+            }
+        });
+        return compiled;
+    }
+
+    ov::CompiledModel compile(Mode mode) {
         const auto& size = bundle_.manifest.preprocessing;
         const auto model = core_.read_model(bundle_.file("model.xml").string(), bundle_.file("model.bin").string());
         model->reshape(ov::PartialShape{1, size.height, size.width, 3});
-        auto compiled = core_.compile_model(model, "CPU", settings(mode));
-        try {
-            // Streams can run the one for a single image too.
-            if (mode == Mode::LATENCY && bundle_.is_unchanged())
-                cached.store([&](const fs::path& file) { write(compiled, file); });
-        } catch (const std::exception&) {  // A full disk is no reason to refuse to serve.
-        }
-        return compiled;
+        return core_.compile_model(model, "CPU", settings(mode));
     }
 
     static void write(ov::CompiledModel& compiled, const fs::path& file) {

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <mutex>
 
 #include "cache.hpp"
@@ -46,11 +47,13 @@ struct Buffer {
 
 // TensorRT keeps using the first logger that it is given, so that one must outlive every engine.
 nvinfer1::ILogger& logger() {
-    struct Silent : nvinfer1::ILogger {
-        void log(Severity, const char*) noexcept override {}
+    struct Errors : nvinfer1::ILogger {
+        void log(Severity severity, const char* message) noexcept override {
+            if (severity <= Severity::kERROR) std::fprintf(stderr, "TensorRT: %s\n", message);
+        }
     };
-    static auto& silent = *new Silent;
-    return silent;
+    static auto& errors = *new Errors;
+    return errors;
 }
 
 class TensorRtEngine : public Engine {
@@ -58,6 +61,7 @@ public:
     TensorRtEngine(const Bundle& bundle, int gpu, const std::string& name)
         : gpu_(gpu), size_(bundle.manifest.preprocessing), labels_(bundle.manifest.labels.size()) {
         int driver = 0;
+        const KeptCudaContext callers;
         check(cudaSetDevice(gpu), "to select the GPU");
         check(cudaDriverGetVersion(&driver), "to ask the driver");
         runtime = text("tensorrt ", getInferLibMajorVersion(), '.', getInferLibMinorVersion(), '.',
@@ -80,7 +84,8 @@ public:
 
     void run(const std::uint8_t* pixels, std::size_t count, float* logits) override {
         const std::lock_guard lock(mutex_);
-        check(cudaSetDevice(gpu_), "to select the GPU");  // The current device belongs to the calling thread.
+        const KeptCudaContext callers;
+        check(cudaSetDevice(gpu_), "to select the GPU");
         std::copy_n(pixels, count * size_.bytes(), static_cast<std::uint8_t*>(input_.host.get()));
         if (count == 1) {
             check(cudaGraphLaunch(single_.get(), stream_.get()), "to launch the engine");
@@ -107,16 +112,19 @@ private:
         const auto& manifest = bundle.manifest;
         const bool same_version = (manifest.built_with + '.').rfind(runtime + '.', 0) == 0;  // It may add a build.
         if (same_version && load(bundle.file("model.engine"))) return;
-        const CachedEngine cached(text(manifest.digest, runtime, '.', getInferLibBuildVersion(), name));
-        if (const auto file = cached.find(); file && load(*file)) return;
-        const auto built = cached.store([&](const fs::path& file) {
+        const auto use = [&](const fs::path& file) { return load(file); };
+        const auto write = [&](const fs::path& file) {
             build_in_child(bundle.file("model.onnx"), file, manifest.max_batch, gpu_);
             if (!bundle.is_unchanged()) {
                 throw UnavailableError(text(bundle.path, " changed while its engine was being built. Load it again."));
             }
+        };
+        cached.emplace(text(manifest.digest, runtime, '.', getInferLibBuildVersion(), name));
+        cached->load_or_build(use, [&] {
+            if (!cached->store(write))
+                throw UnavailableError("Cannot cache an engine. Set SNF_CACHE_DIR to a writable folder.");
+            if (!cached->load(use)) throw unsupported();
         });
-        if (!built) throw UnavailableError("Cannot cache an engine. Set SNF_CACHE_DIR to a writable folder.");
-        if (!load(*built)) throw unsupported();
     }
 
     std::vector<std::int64_t> without_batch(const char* tensor) const {

@@ -101,6 +101,11 @@ Decoded decode_jpeg(std::string_view content, const Preprocessing& preprocessing
             }
         }
     });
+    try {  // Damage within the picture often shows only now, as a marker that makes no sense.
+        reader.attempt([&] { jpeg_finish_decompress(&info); });
+    } catch (const InputError&) {
+        if (info.err->msg_code != JWRN_JPEG_EOF) throw;
+    }
     return image;
 }
 

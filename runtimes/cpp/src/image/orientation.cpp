@@ -10,13 +10,14 @@ namespace {
 using namespace std::literals;
 
 constexpr unsigned kOrientationTag = 0x0112, kEntryBytes = 12;
+constexpr unsigned kTypeBytes[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
 
 // EXIF is a TIFF header and directories of entries: tag, type, count, and the value if it fits in four bytes.
 std::optional<std::uint32_t> from_exif(std::string_view tiff) {
     while (tiff.substr(0, 6) == "Exif\0\0"sv) tiff.remove_prefix(6);
     const bool little_endian = tiff.substr(0, 4) == "II*\0"sv;
     if (tiff.size() < 8 || !(little_endian || tiff.substr(0, 4) == "MM\0*"sv)) return std::nullopt;
-    const auto fits = [&](std::uint64_t at, unsigned size) { return at + size <= tiff.size(); };
+    const auto fits = [&](std::uint64_t at, std::uint64_t size) { return at + size <= tiff.size(); };
     const auto number = [&](std::size_t at, unsigned size) {
         std::uint32_t value = 0;
         for (unsigned i = 0; i < size; ++i) {
@@ -30,8 +31,11 @@ std::optional<std::uint32_t> from_exif(std::string_view tiff) {
     std::size_t entry = directory + 2;
     for (auto left = number(directory, 2); left && fits(entry, kEntryBytes); --left, entry += kEntryBytes) {
         const auto type = number(entry + 2, 2), count = number(entry + 4, 4);
-        const unsigned size = type == 3 || type == 8 ? 2 : type == 4 || type == 9 ? 4 : 0;  // SHORT or LONG.
-        if (number(entry, 2) == kOrientationTag && size && count && count <= 4 / size) found = number(entry + 8, size);
+        const unsigned size = type < std::size(kTypeBytes) ? kTypeBytes[type] : 0;
+        const auto bytes = std::uint64_t{size} * count;
+        if (bytes > 4 && !fits(number(entry + 8, 4), bytes)) break;  // Pillow reads no further either.
+        const bool whole_number = type == 3 || type == 4 || type == 8 || type == 9;
+        if (number(entry, 2) == kOrientationTag && whole_number && count && bytes <= 4) found = number(entry + 8, size);
     }
     return found;
 }

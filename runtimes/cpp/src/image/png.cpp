@@ -76,8 +76,10 @@ int orientation_of(png_structp png, png_infop info) {
         if (!std::strcmp(entry.key, "XML:com.adobe.xmp")) xmp = entry.text;
         if (!std::strcmp(entry.key, "Raw profile type exif")) exif = from_raw_profile(entry.text);
     }
-    png_uint_32 size;
-    if (png_bytep bytes; png_get_eXIf_1(png, info, &size, &bytes)) exif.assign(bytes, bytes + size);
+    png_unknown_chunkp kept = nullptr;
+    if (const int count = png_get_unknown_chunks(png, info, &kept)) {
+        exif.assign(kept[count - 1].data, kept[count - 1].data + kept[count - 1].size);
+    }
     return read_orientation(exif, xmp);
 }
 
@@ -89,6 +91,8 @@ Decoded decode_png(std::string_view content, const Preprocessing& preprocessing)
     const auto info = reader.info;
     reader.attempt([&] {
         png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+        // libpng's own reader drops the chunk if it starts with the name that it has in a JPEG.
+        png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>("eXIf"), 1);
         png_read_info(png, info);
     });
     const int width = png_get_image_width(png, info), height = png_get_image_height(png, info);
