@@ -14,7 +14,8 @@ from PIL import Image
 from snf_deploy.errors import SnfError
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import hash_file, open_bundle
-from snf_deploy.runtime.engines import cuda, openvino
+from snf_deploy.runtime.engines import cuda
+from snf_deploy.runtime.trust import self_test_logits
 
 pytestmark = pytest.mark.usefixtures("cache_folder")
 on_the_cpu = pytest.mark.parametrize("target", ["onnx", "openvino"])
@@ -212,11 +213,17 @@ def test_a_compiled_engine_is_reused_unless_it_is_damaged(load, stored, cache_fo
 
 def test_another_compiled_engine_is_tested_again(load, stored, copy_of, cache_folder):
     """As when TensorRT builds the same graph with other kernels."""
-    spoil_weights(wrong := copy_of("openvino"))
+    spoil_weights(other := copy_of("openvino"))
+    bundle = open_bundle(other)
+    logits = self_test_logits(bundle, Classifier.untested(bundle, "cpu", None).engine).tolist()
+    task = bundle.manifest.tasks[0]
+    reseal(other, tasks=(replace(task, self_test=replace(task.self_test, logits=logits)),))
+    assert load(other)[0] == 0
+    (theirs,) = cache_folder.glob("engines/*/[!.]*")
     assert load(stored("openvino")) == (0, "猫")
-    (file,) = cache_folder.glob("engines/*/[!.]*")
-    openvino._export(Classifier.untested(open_bundle(wrong), "cpu", None).engine._open("LATENCY"), file)
-    file.rename(file.with_name(hash_file(file)))
+    (ours,) = set(cache_folder.glob("engines/*/[!.]*")) - {theirs}
+    ours.unlink()
+    theirs.rename(ours.with_name(theirs.name))
     assert_refused(load(stored("openvino")), 1, "failed its self-test")
     assert load(stored("openvino")) == (0, "猫")
 
