@@ -19,6 +19,8 @@ from snf_deploy.progress import log
 _STUDY_VIEWS = 64, 48
 # A step's last known price may be this much too high before it is passed over unmeasured.
 _DOUBT = 1.5
+# The share of the time by which screening ends. It goes on for longer while it has no cut to repair.
+_UNTIL, _UNTIL_EMPTY_HANDED = 0.66, 0.85
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Screening:
                 if axis in rated:
                     break
                 hopeless = here.divergence + prices.get(axis, 0) * savings.get(axis, 0) / _DOUBT > most_divergence
-                if not hopeless and (rating := self._rate(steps[axis])):
+                if not hopeless and (rating := self._rate(steps[axis], bool(rated) or here is not self.whole)):
                     prices[axis], savings[axis] = here.price(rating), math.log(here.operations / rating.operations)
                     if rating.divergence <= most_divergence and math.isfinite(prices[axis]):
                         rated[axis] = rating
@@ -95,10 +97,11 @@ class Screening:
                     break
         return options
 
-    def _rate(self, cut: Cut) -> Rating | None:
+    def _rate(self, cut: Cut, has_a_cut: bool) -> Rating | None:
         """None if it has no rating yet, and there is no time for one."""
         images = len(self._material.probe) + self.images_to_build(cut)
-        if not (self._journal.path("rating", cut).exists() or self._clock.allows(images=images / 2, share=0.66)):
+        share = _UNTIL if has_a_cut else _UNTIL_EMPTY_HANDED
+        if not (self._journal.path("rating", cut).exists() or self._clock.allows(images=images / 2, share=share)):
             return None
         return Rating(cut, *self._journal.remember("rating", cut, lambda: self._measure(cut)))
 
