@@ -86,7 +86,7 @@ class OpenVinoEngine:
             with suppress(OSError):
                 if self._bundle.is_intact():
                     cached.store(partial(_export, compiled))
-            return compiled
+            return cached.load(load) or compiled  # The self-test should meet the one that later loads will serve.
 
         if self.cached is None:
             return self._compile(config)

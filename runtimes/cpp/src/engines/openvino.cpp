@@ -96,6 +96,7 @@ private:
                 if (bundle_.is_unchanged()) cached->store([&](const fs::path& file) { write(compiled, file); });
             } catch (const std::exception&) {  // A full disk is no reason to refuse to serve.
             }
+            cached->load(load);  // The self-test should meet the one that later loads will serve.
         });
         return compiled;
     }
