@@ -15,8 +15,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -160,18 +161,36 @@ def memory(arguments: argparse.Namespace, scratch: Path) -> dict:
     return {f"{name}_peak_mib": found[1:] for name, found in peaks.items()}
 
 
+def first_line_ms(command: list) -> float:
+    begun = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env={**os.environ, "PYTHONUNBUFFERED": "1"}) as process:
+        assert process.stdout.readline()
+        return 1e3 * (time.perf_counter() - begun)
+
+
 def start(arguments: argparse.Namespace, _: Path) -> dict:
-    """Milliseconds from a new process to its exit, with one answer."""
+    """The least, median and most milliseconds from a new process to its first answer."""
     paths = arguments.bundle, next(find_images(arguments.small))
-    script = "import sys; from snf_deploy.runtime import Classifier as C; C(sys.argv[1], 'cpu').predict(sys.argv[2])"
-    calls = {
-        "python": partial(output, sys.executable, "-c", script, *paths),
-        "snf predict": partial(output, SNF, "predict", "--device", "cpu", *paths),
-        "cpp": partial(output, CPP / "snf-classify", "--device", "cpu", *paths),
+    script = "import sys, snf_deploy.runtime as r; print(r.Classifier(sys.argv[1], 'cpu').predict(sys.argv[2]).label)"
+    programs = {
+        "python": [sys.executable, "-c", script, *paths],
+        "snf predict": [SNF, "predict", "--device", "cpu", *paths],
+        "cpp": [CPP / "snf-classify", "--device", "cpu", *paths],
     }
-    return {name: statistics.median(ms) for name, ms in time_in_turns(calls, 0, rounds=7).items()}
+    rounds = [list(map(first_line_ms, programs.values())) for _ in range(12)][1:]  # The first fills the cache.
+    return dict(zip(programs, np.percentile(rounds, [0, 50, 100], axis=0).T.round().tolist(), strict=True))
 
 
+@contextmanager
+def busy_machine() -> Iterator[None]:
+    """A vendor's worker threads can fall behind then, and work that waits for them piles up."""
+    with ExitStack() as stack:
+        for _ in range(core_count()):
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
+        yield
+
+
+@busy_machine()
 def soak(arguments: argparse.Namespace, _: Path) -> dict:
     """Resident MiB after 10,000 and 100,000 predictions on 8 threads. Any answer but the serial one is an error."""
     classifier, resident = Classifier(arguments.tiny, "cpu"), []

@@ -110,7 +110,9 @@ class OpenVinoEngine:
 
     def _run_one(self, pixels: Pixels) -> Logits:
         self._single.get_input_tensor().data[:] = pixels
-        self._single.infer()
+        # On a busy machine, `infer` takes ever more memory when other threads than its creator call it.
+        self._single.start_async()
+        self._single.wait()
         return self._single.get_output_tensor().data.copy()
 
     def _run_in_turn(self, pixels: Pixels) -> Logits:

@@ -1,5 +1,6 @@
 // OpenVINO on the CPU. It compiles for exactly one image, since static shapes are faster, and runs a batch on
 // parallel streams.
+#include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <mutex>
@@ -9,7 +10,6 @@
 #include "cache.hpp"
 #include "engines/devices.hpp"
 #include "engines/engine.hpp"
-#include "parallel.hpp"
 #include "text.hpp"
 
 namespace snf {
@@ -117,18 +117,26 @@ private:
 
     void run_one(ov::InferRequest& request, const std::uint8_t* pixels, float* logits) const {
         std::copy_n(pixels, image_bytes_, request.get_input_tensor().data<std::uint8_t>());
-        request.infer();
+        // On a busy machine, `infer` takes ever more memory when other threads than its creator call it.
+        request.start_async();
+        request.wait();
         std::copy_n(request.get_output_tensor().data<float>(), labels_, logits);
     }
 
-    // Each request takes the next image as soon as it is free.
+    // The requests take the images in turn.
     void run_on_streams(Requests& requests, const std::uint8_t* pixels, std::size_t count, float* logits) const {
-        std::atomic<std::size_t> next{0};
-        parallel_for(std::min(requests.size(), count), requests.size(), [&](std::size_t stream) {
-            for (std::size_t at; (at = next++) < count;) {
-                run_one(requests[stream], pixels + at * image_bytes_, logits + at * labels_);
+        const auto streams = requests.size();
+        for (std::size_t at = 0; at < count + streams; ++at) {
+            auto& request = requests[at % streams];
+            if (at >= streams) {
+                request.wait();
+                std::copy_n(request.get_output_tensor().data<float>(), labels_, logits + (at - streams) * labels_);
             }
-        });
+            if (at < count) {
+                std::copy_n(pixels + at * image_bytes_, image_bytes_, request.get_input_tensor().data<std::uint8_t>());
+                request.start_async();
+            }
+        }
     }
 
     // OpenVINO now and then compiles a wrong model for several streams, so none is taken on trust. Empty if it has.
