@@ -5,6 +5,7 @@ import struct
 import zlib
 
 import numpy as np
+import PIL
 import pytest
 from cpp_builds import build
 from PIL import Image, PngImagePlugin
@@ -14,6 +15,8 @@ from snf_deploy.data.images import Preprocessing, load_image
 from snf_deploy.runtime import Classifier
 
 pytestmark = pytest.mark.cpp
+# Earlier versions give up on EXIF at a flawed entry, and miss the transparent grey of a PNG with 2 or 4 bits.
+NEW_PILLOW = tuple(map(int, PIL.__version__.split(".")[:2])) >= (13, 1)
 XMP = '<rdf:Description tiff:Orientation="6"/>'
 
 
@@ -61,7 +64,8 @@ def orientations(photo):
     yield encoded(photo, **with_text("XML:com.adobe.xmp", XMP))
     yield encoded(photo, **with_text("Raw profile type exif", profile))
     (astray := exif_of(6))[0x010F] = "A maker whose name lies outside the block"
-    yield encoded(photo, "JPEG", exif=astray.tobytes()[:-20])
+    if NEW_PILLOW:
+        yield encoded(photo, "JPEG", exif=astray.tobytes()[:-20])
     for flawed in bytes(30), b"MM\0*":
         yield encoded(photo, "JPEG", exif=b"Exif\0\0" + flawed, dpi=(72, 72))
         yield raw_png(2, 8, before=chunk(b"eXIf", flawed))
@@ -84,6 +88,8 @@ def png_modes(_):
             yield raw_png(kind, depth, before=chunk(b"gAMA", struct.pack(">I", 100_000)))
             yield raw_png(kind, depth, interlaced=True)
             if clear := {0: b"\0\1", 2: b"\0\1\0\0\0\1", 3: b"\x40\0"}.get(kind):
+                if kind == 0 and depth in (2, 4) and not NEW_PILLOW:
+                    continue
                 yield raw_png(kind, depth, before=chunk(b"tRNS", clear))
     ramp = np.indices((256, 256), np.uint8)
     yield encoded(Image.fromarray(np.dstack([ramp[0], ramp[0].T, 255 - ramp[0], ramp[1]])))

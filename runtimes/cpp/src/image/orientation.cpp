@@ -33,7 +33,6 @@ std::optional<std::uint32_t> from_exif(std::string_view tiff) {
         const auto type = number(entry + 2, 2), count = number(entry + 4, 4);
         const unsigned size = type < std::size(kTypeBytes) ? kTypeBytes[type] : 0;
         const auto bytes = std::uint64_t{size} * count;
-        if (bytes > 4 && !fits(number(entry + 8, 4), bytes)) break;  // Pillow reads no further either.
         const bool whole_number = type == 3 || type == 4 || type == 8 || type == 9;
         if (number(entry, 2) == kOrientationTag && whole_number && count && bytes <= 4) found = number(entry + 8, size);
     }

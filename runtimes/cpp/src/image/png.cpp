@@ -1,5 +1,6 @@
 #include <png.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <optional>
@@ -56,7 +57,8 @@ std::optional<Colour> request_rgb(png_structp png, png_infop info) {
     const bool grey = kind == PNG_COLOR_TYPE_GRAY;
     std::optional<Colour> clear;
     if (png_color_16p key; kind != PNG_COLOR_TYPE_PALETTE && png_get_tRNS(png, info, nullptr, nullptr, &key)) {
-        const std::uint8_t level = depth == 1 && key->gray ? 255 : key->gray;
+        const int white = (1 << depth) - 1;
+        const std::uint8_t level = depth < 8 ? std::min<int>(key->gray, white) * 255 / white : key->gray;
         if (!grey) clear = {std::uint8_t(key->red), std::uint8_t(key->green), std::uint8_t(key->blue)};
         if (grey && depth < 16) clear = {level, level, level};
     }
