@@ -8,63 +8,52 @@ then timed in turns with the bundle. The work folder keeps them, so use one for 
 
 import argparse
 import json
-import math
 import statistics
+import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import peft
 import torch
 from matplotlib.figure import Figure
-from peers import cached, normalised, pretrained, stock_onnx, stock_openvino
+from peers import cached, normalised, stock_onnx, stock_openvino
+from peft.tuners.lora import LoraLayer
 
-from snf_deploy.data.folder import label_indices, read_labelled
+from snf_deploy.data.folder import Sample, read_labelled
 from snf_deploy.data.images import load_batches
 from snf_deploy.data.metrics import evaluate
 from snf_deploy.export.evidence import gather
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
-from snf_deploy.model.device import reuse_freed_memory
-from snf_deploy.progress import show_progress, track
+from snf_deploy.model.pretrained import load_backbone
+from snf_deploy.progress import show_progress
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.timing import time_in_turns
-from snf_deploy.train.augment import augment
-from snf_deploy.train.loop import scheduled_rate
-from snf_deploy.train.probe import fit_probe
+from snf_deploy.train.lessons import read_lessons
+from snf_deploy.train.loop import Training
+
+sys.path.append(str(Path(__file__).parents[1] / "train"))
+from runs import model_for
 
 BACKBONES = (
     "vit_tiny_patch16_224.augreg_in21k_ft_in1k",
     "vit_small_patch16_224.augreg_in21k_ft_in1k",
     "vit_base_patch16_224.augreg_in21k",
 )
-BATCH, RANK, RATE, CALIBRATION_IMAGES = 16, 8, 1e-3, 64
+CALIBRATION_IMAGES = 64
 
 
-def merged_lora(backbone: str, checkpoint: Checkpoint, pixels: np.ndarray, truth: torch.Tensor, epochs: int):
-    """It gets our own head start: a head from logistic regression, and the checkpoint's augmentation."""
-    torch.manual_seed(0)
-    recipe, model = checkpoint.metadata.recipe, pretrained(backbone, len(checkpoint.metadata.labels)).eval()
-
-    def inputs(batch: torch.Tensor) -> torch.Tensor:
-        return torch.from_numpy(normalised(backbone, batch.numpy()))
-
-    images = torch.from_numpy(pixels)
-    with torch.no_grad():
-        features = [model.forward_head(model.forward_features(inputs(x)), True) for x in images.split(BATCH)]
-    model.head.load_state_dict(fit_probe(torch.cat(features), truth, recipe.probe_strength))
-    config = peft.LoraConfig(r=RANK, lora_alpha=RANK, target_modules=["qkv"], modules_to_save=["head"])
-    model = peft.get_peft_model(model, config)
-    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], RATE)
-    steps = epochs * math.ceil(len(images) / BATCH)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: scheduled_rate(step, steps, recipe.warmup))
-    order = [rows for _ in range(epochs) for rows in torch.randperm(len(images)).split(BATCH)]
-    for rows in track(order, f"Training {backbone}", steps):
-        logits = model(inputs(augment(images[rows], recipe, torch.default_generator)))
-        optimizer.zero_grad()
-        torch.nn.functional.cross_entropy(logits, truth[rows], label_smoothing=recipe.label_smoothing).backward()
-        optimizer.step()
-        schedule.step()
-    return model.merge_and_unload()
+def merged_lora(name: str, checkpoint: Checkpoint, samples: list[Sample], rate: float, epochs: int) -> torch.nn.Module:
+    """It trains in our own loop, and so gets our head start and the checkpoint's augmentation."""
+    recipe = replace(checkpoint.metadata.recipe, backbone=name, learning_rate=rate, epochs=epochs, shots=None)
+    backbone, labels = load_backbone(name), checkpoint.metadata.labels
+    model = model_for("lora", backbone, recipe, len(labels))
+    Training(model, read_lessons(samples, [], labels, model.preprocessing, recipe), recipe).finish()
+    for layer in model.modules():
+        if isinstance(layer, LoraLayer):
+            layer.merge()  # Into the weights that it shares with timm's model.
+    backbone.module.head = model.head
+    return backbone.module
 
 
 def plot(rows: list[dict], title: str, file: Path) -> None:
@@ -86,16 +75,15 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--backbones", nargs="+", default=BACKBONES, help="ViTs with 224 px input")
     parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--rate", type=float, default=3e-3, help="LoRA's learning rate")
     parser.add_argument("--seconds", type=float, default=6)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     show_progress()
-    reuse_freed_memory()
     checkpoint, classifier = load_checkpoint(arguments.bundle.with_suffix(".pt")), Classifier(arguments.bundle)
     labels, preprocessing = checkpoint.metadata.labels, checkpoint.metadata.preprocessing
     trained, test = gather(checkpoint, None).trained, read_labelled(arguments.test)
-    pixels = next(load_batches([sample.path for sample in trained], preprocessing, len(trained)))
-    truth = torch.from_numpy(label_indices(trained, labels))
+    pixels = next(load_batches([sample.path for sample in trained], preprocessing, CALIBRATION_IMAGES))
 
     def scored(folder: Path, run, size) -> float:
         folder.mkdir(parents=True, exist_ok=True)
@@ -108,9 +96,10 @@ def main() -> None:
     accuracies = {name: scored(arguments.work / arguments.bundle.name, classifier.logits, classifier.preprocessing)}
     calls = {name: partial(classifier.predict, pixels[0])}
     for backbone in arguments.backbones:
-        folder, images = arguments.work / backbone, normalised(backbone, pixels[:CALIBRATION_IMAGES])
+        folder, images = arguments.work / backbone, normalised(backbone, pixels)
         folder.mkdir(exist_ok=True)
-        graph = stock_onnx(partial(merged_lora, backbone, checkpoint, pixels, truth, arguments.epochs), images, folder)
+        train = partial(merged_lora, backbone, checkpoint, trained, arguments.rate, arguments.epochs)
+        graph = stock_onnx(train, images, folder)
         for precision in ("int8", "fp32"):
             engine = stock_openvino(graph, precision, images, 1, "LATENCY")
 

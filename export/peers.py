@@ -53,6 +53,11 @@ def stock_onnx(make_model: Callable[[], torch.nn.Module], images: np.ndarray, fo
     return cached(folder / "stock.onnx", write)
 
 
+def _is_transformer(graph: Path) -> bool:
+    """By the backbone's name, which its folder has. ConvNeXt's blocks are mostly a transformer's."""
+    return any(word in graph.parent.name for word in ("vit", "deit", "swin", "eva", "convnext"))
+
+
 def onnx_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> Calls:
     import onnxruntime as ort
     from onnxruntime import quantization as q
@@ -79,7 +84,7 @@ def onnx_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> C
     files = {"float": graph}
     if precision == "int8":
         files = {"static": cached(graph.with_name("static.onnx"), lambda file: static(file, None))}
-        if "resnet" not in graph.parent.name:  # ONNX Runtime advises dynamic quantization for transformers.
+        if _is_transformer(graph):  # ONNX Runtime advises dynamic quantization for transformers.
             products = ["MatMul"]
             files["static, products only"] = cached(graph.with_name("products.onnx"), lambda f: static(f, products))
             files["dynamic"] = cached(
@@ -100,15 +105,16 @@ def stock_openvino(graph: Path, precision: str, calibration: np.ndarray, batch: 
     def quantize(file: Path) -> None:
         import nncf
 
-        kind = None if "resnet" in graph.parent.name else nncf.ModelType.TRANSFORMER
+        kind = nncf.ModelType.TRANSFORMER if _is_transformer(graph) else None
         dataset = nncf.Dataset(list(calibration[:, None]))
         quantized = nncf.quantize(ov.convert_model(graph), dataset, subset_size=len(calibration), model_type=kind)
         ov.save_model(quantized, file, compress_to_fp16=False)
 
     model = ov.Core().read_model(cached(graph.with_name("nncf.xml"), quantize) if precision == "int8" else graph)
     model.reshape([batch, *calibration.shape[1:]])
-    config = {"PERFORMANCE_HINT": hint, "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32"}
-    return ov.compile_model(model, "CPU", config)
+    # Around INT8, OpenVINO's own choice stands, which is bf16 where the CPU has it.
+    floats = {} if precision == "int8" else {"INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32"}
+    return ov.compile_model(model, "CPU", {"PERFORMANCE_HINT": hint, **floats})
 
 
 def openvino_peers(graph: Path, precision: str, images: np.ndarray, batch: int) -> Calls:

@@ -32,6 +32,6 @@ def require(package: str, extra: str) -> ModuleType:
 
 def require_training() -> None:
     """Refuse early, and without the cost of importing them, if the training packages are absent."""
-    for package in ("torch", "timm", "sklearn", "scipy", "onnxscript", "tomli"):
+    for package in ("torch", "timm", "sklearn", "scipy", "onnxscript", "tomli", "tensorboardX"):
         if not is_installed(package):
             raise missing(package, "train")

@@ -10,10 +10,12 @@ import torch
 from torch import nn
 
 from snf_deploy.errors import InputError
+from snf_deploy.export.calibration import calibrate
 from snf_deploy.export.equalize import rescale
-from snf_deploy.model import folds
+from snf_deploy.model import adapted, folds
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.backbones import FAMILIES, family_of
+from snf_deploy.model.catalogue import list_backbones
 from snf_deploy.model.flow import Flow
 from snf_deploy.model.folded import Block, Normalization, Site
 from snf_deploy.model.pretrained import Backbone, hash_weights, load_backbone
@@ -25,6 +27,13 @@ PIXELS = torch.from_numpy(colours.pixels(3))
 def assert_exact(found, expected):
     assert found.dtype == torch.float64
     assert (found - expected).abs().max() <= 1e-11 * expected.abs().max()
+
+
+def rescale_at_random(folded, pixels):
+    free, statistics = [link for link in folded.links() if not link.fixed], calibrate(folded, [pixels.numpy()])
+    for link in free:
+        rescale(link, torch.randn_like(statistics[link.sites[0]].mean[0]).exp())
+    return free
 
 
 def test_every_family_has_a_tiny_model():
@@ -60,11 +69,7 @@ def test_fold_is_exact_in_every_block(variant, layers):
 def test_rescaling_links_is_exact_and_leaves_the_eager_model_alone(variant, layers):
     model = tiny.adapted(variant, layers, spread=0.5).double()
     before, folded = hash_weights(model), model.fold()
-    free = [link for link in folded.links() if not link.fixed]
-    assert free or variant in ("resnet_silu", "resnet_group_norm")
-    for link in free:
-        size = link.divided[0].shape[0] if link.divided else link.consumers[0].in_features
-        rescale(link, torch.randn(size, dtype=torch.float64).exp())
+    assert rescale_at_random(folded, PIXELS)
     assert_exact(folded(PIXELS), model(PIXELS))
     assert hash_weights(model) == before
 
@@ -75,6 +80,23 @@ def test_every_site_is_in_exactly_one_link(variant):
     linked = [site for link in folded.links() for site in link.sites]
     assert len(linked) == len(set(linked))
     assert set(linked) == {m for m in folded.modules() if isinstance(m, Site)}
+
+
+@every_variant
+def test_the_hastened_model_has_the_same_features_and_trains_the_same_flows(variant, monkeypatch):
+    monkeypatch.setattr(adapted, "has_fast_bf16", lambda _: False)
+    model = tiny.adapted(variant, 2, spread=0.5).double()
+    found = model.hastened().features(PIXELS)
+    assert_exact(found, model.features(PIXELS))
+    found.square().sum().backward()
+    assert all(flow.shift.grad.any() for flow in model.flows)
+
+
+def test_every_example_is_listed_and_a_pattern_finds_only_what_is_supported():
+    assert [entry.name for entry in list_backbones()] == [name for family in FAMILIES for name in family.examples]
+    found = {entry.name: entry for entry in list_backbones("mobilenetv[12]_100*")}
+    assert list(found) == ["mobilenetv2_100.ra_in1k"]
+    assert found["mobilenetv2_100.ra_in1k"].adapter_parameters == 2 * (24 + 2 * 32 + 3 * 64 + 2 * 96 + 2 * 160)
 
 
 def test_input_output_and_batch_norm_folds():
@@ -133,8 +155,9 @@ def test_parameter_counts_match_the_paper(name, shallow, deep):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("convnext_atto", "it is a ConvNeXt"),
-        ("deit_tiny_distilled_patch16_224", "VisionTransformerDistilled"),
+        ("regnetx_002", "it is a RegNet"),
+        ("mobilenetv1_100", "no shortcuts"),
+        ("efficientnet_cc_b0_4e", "CondConvResidual"),
         ("vit_base_patch16_rpn_224", "ResPostBlock"),
         ("res2net50_14w_8s", "Bottle2neck"),
         ("swinv2_tiny_window8_256", "SwinTransformerV2"),

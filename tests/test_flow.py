@@ -1,8 +1,11 @@
+from unittest.mock import patch
+
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from snf_deploy.model import flow_gradient
 from snf_deploy.model.flow import Flow
 
 
@@ -28,6 +31,19 @@ def test_log_det_is_that_of_the_jacobian(layers, seed):
     jacobian = torch.autograd.functional.jacobian(flow, x)
     assert (jacobian.diagonal() > 0).all()
     assert flow.log_det(x).item() == pytest.approx(torch.logdet(jacobian).item(), abs=1e-9)
+
+
+@settings(derandomize=True, max_examples=20, deadline=None, database=None)
+@given(st.integers(1, 6), st.integers(0, 1000), st.integers(1, 9))
+def test_values_and_gradients_are_those_of_the_formula(layers, seed, rows_at_once):
+    flow, x = random_flow(layers, 1, seed), torch.randn(2, 4, 6).double().requires_grad_()
+    z = flow.scale * x + flow.shift
+    for amplitude, gain, offset in zip(flow.amplitude, flow.gain, flow.offset, strict=True):
+        z = z + amplitude * torch.tanh(gain * z + offset)
+    inputs, mix = [x, *(p for p in flow.parameters() if p.numel())], torch.randn_like(z)
+    with patch.object(flow_gradient, "_rows_at_once", lambda _: rows_at_once):
+        torch.testing.assert_close(found := flow(x), z)
+        torch.testing.assert_close(torch.autograd.grad(found, inputs, mix), torch.autograd.grad(z, inputs, mix))
 
 
 def test_a_new_flow_is_the_identity_and_can_leave_it():

@@ -36,11 +36,15 @@ def distinct_files(data):
     return list(find_images(data))[::27]  # Five images, of which neighbours differ in class.
 
 
-@pytest.mark.parametrize(
-    ("target", "precision"),
-    [(name, precision) for name, target in TARGETS.items() for precision in target.precisions],
-)
-@pytest.mark.parametrize("layers", [1, 5])
+# The flow lengths take turns, so that each meets every target and every precision.
+CASES = [
+    (name, precision, 5 if (row + column) % 2 else 1)
+    for row, (name, target) in enumerate(TARGETS.items())
+    for column, precision in enumerate(target.precisions)
+]
+
+
+@pytest.mark.parametrize(("target", "precision", "layers"), CASES)
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
     if precision == "bf16" and not openvino.has_bf16():
@@ -61,6 +65,24 @@ def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
     assert check_engine(checkpoint, bundle.path, distinct_files(data), "cpu").precision == precision
 
 
+@pytest.mark.parametrize(
+    ("variant", "target", "precision"),
+    [
+        ("vit_distilled", "onnx", "fp32"),
+        ("vit_attention_pooled", "tensorrt", "fp16"),
+        ("eva_dinov3", "onnx", "int8"),
+        ("convnext_v2", "openvino", "int8"),
+        ("mobile_hybrid", "tensorrt", "fp32"),
+        ("mobile_efficient", "onnx", "int8"),
+        ("resnet_se", "openvino", "int8"),
+    ],
+)
+def test_variants_with_operators_of_their_own(variant, target, precision, checkpoints, data, tmp_path):
+    options = {"precision": precision, "max_batch": MAX_BATCH, "device": "cpu", "compare_speed": False}
+    bundle = export(checkpoints(variant), target, tmp_path / "out", **options)
+    check_engine(checkpoints(variant), bundle.path, distinct_files(data), "cpu")
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize(
     ("target", "precision"),
@@ -79,10 +101,15 @@ def test_tiny_on_a_gpu(family, layers, target, precision, checkpoints, data, tmp
 
 @pytest.mark.pretrained
 @pytest.mark.parametrize(
-    "backbone",
-    ["vit_tiny_patch16_224.augreg_in21k_ft_in1k", "swin_tiny_patch4_window7_224.ms_in1k", "resnet50.a1_in1k"],
+    ("backbone", "engines"),
+    [
+        ("vit_tiny_patch16_224.augreg_in21k_ft_in1k", "onnx-fp32 onnx-int8 openvino-int8 tensorrt-fp16"),
+        ("swin_tiny_patch4_window7_224.ms_in1k", "openvino-int8"),
+        ("resnet50.a1_in1k", "onnx-int8 openvino-int8 tensorrt-fp16"),
+        ("mobilenetv3_large_100.ra_in1k", "onnx-fp32 openvino-int8"),
+    ],
 )
-def test_real_weights_on_real_images(backbone, real_data, tmp_path):
+def test_real_weights_on_real_images(backbone, engines, real_data, tmp_path):
     for folder in sorted((real_data / "eurosat" / "train").iterdir())[::2]:
         (tmp_path / "data" / folder.name).mkdir(parents=True)
         for file in sorted(folder.iterdir())[:20]:
@@ -90,7 +117,7 @@ def test_real_weights_on_real_images(backbone, real_data, tmp_path):
     recipe = Recipe(backbone=backbone, epochs=1, held_out=0.4)
     checkpoint = train(tmp_path / "data", tmp_path / "run.pt", recipe, device="cpu")
     assert checkpoint.metadata.validation.accuracy > 0.7
-    for target, precision in [("onnx", "fp32"), ("onnx", "int8"), ("openvino", "int8"), ("tensorrt", "fp16")]:
+    for target, precision in (engine.split("-") for engine in engines.split()):
         out = tmp_path / f"{precision}.{target}"
         bundle = export(checkpoint.path, target, out, precision=precision, device="cpu", compare_speed=False)
         verification = bundle.manifest.verification

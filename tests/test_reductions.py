@@ -4,10 +4,9 @@ import colours
 import pytest
 import tiny
 import torch
-from test_families import assert_exact, every_variant
+from test_families import assert_exact, every_variant, rescale_at_random
 from torch import nn
 
-from snf_deploy.export.equalize import rescale
 from snf_deploy.model.folded import unpack
 from snf_deploy.model.pretrained import hash_weights
 from snf_deploy.model.reductions import FewerBlocks, FewerChannels, MergedTokens, SmallerImages, reduce
@@ -40,9 +39,7 @@ def test_reduced_models_fold_exactly_do_less_work_and_leave_the_original_alone(v
         nn.init.normal_(reduced.head.weight)
         pixels, folded = as_input(PIXELS, reduced), reduced.fold()
         assert_exact(folded(pixels), reduced(pixels))
-        for link in (link for link in folded.links() if not link.fixed):
-            size = link.divided[0].shape[0] if link.divided else link.consumers[0].in_features
-            rescale(link, torch.randn(size, dtype=torch.float64).exp())
+        rescale_at_random(folded, pixels)
         assert_exact(folded(pixels), reduced(pixels))
         assert operations(reduced) < work
     assert hash_weights(model) == before

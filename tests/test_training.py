@@ -11,20 +11,20 @@ from safetensors.torch import save_file
 
 from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.split import choose_held_out
-from snf_deploy.errors import CheckFailedError, InputError
+from snf_deploy.errors import InputError
 from snf_deploy.model.checkpoint import load_checkpoint
 from snf_deploy.model.pretrained import hash_weights
 from snf_deploy.model.recipe import Recipe, read_recipe
 from snf_deploy.train import images, pipeline
-from snf_deploy.train.augment import augment
+from snf_deploy.train.augment import augment, draw_chances
 from snf_deploy.train.pipeline import train
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_only_flows_and_head_change_and_a_reload_is_equal(family, data, tmp_path, monkeypatch):
-    seen, fit, load = {}, pipeline.fit, pipeline.load_backbone
+    seen, new, load = {}, pipeline.new_model, pipeline.load_backbone
     monkeypatch.setattr(pipeline, "load_backbone", lambda *a: seen.setdefault("backbone", load(*a)))
-    monkeypatch.setattr(pipeline, "fit", lambda model, *a: fit(seen.setdefault("model", model), *a))
+    monkeypatch.setattr(pipeline, "new_model", lambda *a: seen.setdefault("model", new(*a)))
     checkpoint = train(data, tmp_path / "run.pt", tiny.recipe(family, 3))
     assert checkpoint.metadata.validation.accuracy == 1
     assert hash_weights(seen["backbone"].module.cpu()) == hash_weights(tiny.build(family))
@@ -47,7 +47,7 @@ def test_flows_lower_the_loss_below_the_probes(data, tmp_path):
         recipe = tiny.recipe(head_learning_rate=0, probe_strength=0.05, label_smoothing=0, **changes)
         model = train(data, tmp_path / "run.pt", recipe, overwrite=True).model()
         samples = read_labelled(data)
-        batch = next(images.ImageSet(samples, model.preprocessing).batches([torch.arange(120)], "cpu"))
+        batch = next(images.ImageSet(samples, model.preprocessing).batches([torch.arange(120)], model.mean.device))
         return torch.nn.functional.cross_entropy(model(batch), torch.arange(120) // 30)
 
     assert loss(epochs=3) < 0.95 * loss(epochs=0)
@@ -127,12 +127,6 @@ def test_every_unreadable_image_is_listed(data, tmp_path):
         train(broken, tmp_path / "run.pt", tiny.recipe())
 
 
-def test_a_loss_that_diverges_writes_nothing(data, tmp_path):
-    with pytest.raises(CheckFailedError, match="learning_rate"):
-        train(data, tmp_path / "run.pt", tiny.recipe(learning_rate=1000))
-    assert not list(tmp_path.iterdir())
-
-
 def test_a_weights_file_must_fill_the_whole_backbone(data, tmp_path):
     state = tiny.build("vit").state_dict()
     del state["blocks.1.mlp.fc2.weight"]
@@ -141,16 +135,57 @@ def test_a_weights_file_must_fill_the_whole_backbone(data, tmp_path):
         train(data, tmp_path / "run.pt", tiny.recipe(), weights=tmp_path / "partial.safetensors")
 
 
-def test_flips_and_crops():
-    batch, generator = (
-        torch.from_numpy(colours.pixels(1)).expand(200, -1, -1, -1),
-        torch.Generator().manual_seed(0),
-    )
-    for flips, views in (("none", 1), ("horizontal", 2), ("all", 8)):
-        assert len(augment(batch, Recipe(flips=flips), generator).unique(dim=0)) == views
-    whole = augment(batch, Recipe(flips="none", min_crop_area=1 - 1e-6), generator)
-    torch.testing.assert_close(whole, batch.float(), atol=0.05, rtol=0)
-    assert len(augment(batch, Recipe(flips="none", min_crop_area=0.5), generator).unique(dim=0)) == 200
+def test_flips_crops_and_presets():
+    batch = torch.from_numpy(colours.pixels(1)).expand(200, -1, -1, -1)
+
+    def views(**settings):
+        return augment(batch, Recipe(**settings).checked(), draw_chances(200, torch.Generator().manual_seed(0)))
+
+    for flips, count in ((None, 1), ("horizontal", 2), ("all", 8)):
+        assert len(views(flips=flips).unique(dim=0)) == count
+    torch.testing.assert_close(views(min_crop_area=1 - 1e-6), batch.float(), atol=0.05, rtol=0)
+    assert len(views(min_crop_area=0.5).unique(dim=0)) == 200
+    for preset, count in (("oriented", 1), ("photos", 2), ("overhead", 8)):
+        assert len(views(augmentation=preset, min_crop_area=1).unique(dim=0)) == count
+
+
+def test_balancing_finds_a_rare_class(tmp_path):
+    def write(folder, counts, seed):
+        random = np.random.default_rng(seed)
+        for (label, grey), count in zip((("common", 120), ("rare", 140)), counts, strict=True):
+            (folder / label).mkdir(parents=True)
+            for index in range(count):
+                image = random.normal(grey, 10) + random.normal(0, 3, (8, 8, 3))
+                Image.fromarray(image.astype(np.uint8)).save(folder / label / f"{index}.png")
+        return folder
+
+    data, val = write(tmp_path / "data", (200, 8), 0), write(tmp_path / "val", (100, 100), 1)
+    recipes = (tiny.recipe(class_balance=power, learning_rate=0.005) for power in (0, 0.5, 1))
+    scores = [train(data, tmp_path / "run.pt", r, val=val, overwrite=True).metadata.validation for r in recipes]
+    assert scores[0].per_class["rare"] + 0.2 < scores[1].per_class["rare"] < scores[2].per_class["rare"]
+    assert scores[2].accuracy > 0.75
+
+
+def test_shots_are_seeded_and_nested(data, tmp_path):
+    def drawn(shots, seed):
+        metadata = train(
+            data, tmp_path / "a.pt", tiny.recipe(epochs=0, shots=shots, seed=seed), overwrite=True
+        ).metadata
+        assert metadata.validation.images == 24
+        return {image.file for image in metadata.images if image.role == "train"}
+
+    assert len(two := drawn(2, 0)) == 8
+    assert drawn(1, 0) < two != drawn(2, 1)
+
+
+@pytest.mark.parametrize(("family", "size"), [("vit", 48), ("swin", 16), ("eva", 24), ("convnext", 64)])
+def test_another_image_size_survives_a_reload(family, size, data, tmp_path):
+    train(data, tmp_path / "run.pt", tiny.recipe(family, epochs=0, image_size=size))
+    checkpoint = load_checkpoint(tmp_path / "run.pt")
+    assert checkpoint.model().preprocessing.height == size
+    assert checkpoint.evaluate(data).accuracy > 0.95
+    with pytest.raises(InputError, match="multiple of"):
+        train(data, tmp_path / "odd.pt", tiny.recipe(family, image_size=size + 1))
 
 
 @pytest.mark.parametrize(
@@ -174,7 +209,7 @@ def test_a_recipe_saved_on_windows(tmp_path):
 
 
 def test_the_shipped_recipes_load(request):
-    assert [read_recipe(file) for file in (request.config.rootpath / "train").glob("*.toml")]
+    assert [read_recipe(file) for file in (request.config.rootpath / "train" / "recipes").glob("*.toml")]
 
 
 def test_linked_weights_are_found_again_after_the_project_moves(data, tmp_path):

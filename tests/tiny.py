@@ -3,7 +3,8 @@
 import timm
 import torch
 from colours import SIZE
-from timm.models import resnet, swin_transformer, vision_transformer
+from timm.models import convnext, deit, efficientnet, eva, mobilenetv3, resnet, swin_transformer, vision_transformer
+from timm.models._efficientnet_builder import decode_arch_def
 from torch import nn
 
 from snf_deploy.model.adapted import Adapted
@@ -21,6 +22,23 @@ _SWIN = (
     {"img_size": SIZE, "embed_dim": 16, "depths": (2, 1), "num_heads": (2, 4), "window_size": 4},
 )
 _RESNET = resnet.ResNet, {"block": resnet.BasicBlock, "layers": (2, 1, 1, 1), "channels": (64, 16, 16, 32)}
+_EVA = eva.Eva, {**_VIT[1], "use_rot_pos_emb": True, "swiglu_mlp": True, "mlp_ratio": 2}
+_CONVNEXT = (
+    convnext.ConvNeXt,
+    {"depths": (2, 1, 1, 1), "dims": (16, 16, 32, 32), "kernel_sizes": 3, "output_stride": 16},
+)
+
+
+def _mobile(constructor, *stages, **arguments):
+    def create(**more):
+        return constructor(decode_arch_def([stage.split() for stage in stages]), **more)
+
+    return create, {"stem_size": 16, "num_features": 32, **arguments}
+
+
+_V3 = "ds_r1_k3_s1_e1_c16_nre", "ir_r1_k3_s2_e2_c24_nre ir_r1_k5_s1_e2_c24_se0.25"
+_V4 = "cn_r1_k3_s2_e1_c16", "uir_r2_a3_k3_s2_e2_c24 uir_r1_a0_k0_s1_e2_c24"
+_V2 = "cn_r1_k3_s1_e1_c16_skip", "er_r2_k3_s2_e2_c24", "ir_r2_k3_s2_e2_c32_se0.25"
 
 # name → (constructor, its arguments, what this variant changes)
 VARIANTS = {
@@ -37,6 +55,24 @@ VARIANTS = {
     ),
     "vit_swiglu_rms": (*_VIT, {"mlp_layer": timm.layers.SwiGLU, "norm_layer": timm.layers.RmsNorm}),
     "vit_uneven_patches": (*_VIT, {"patch_size": 7}),
+    "vit_distilled": (deit.VisionTransformerDistilled, _VIT[1], {}),
+    "vit_clip": (*_VIT, {"pre_norm": True, "act_layer": "quick_gelu"}),
+    "eva": (*_EVA, {}),
+    "eva_base": (*_EVA, {"qkv_fused": False, "scale_mlp": True, "scale_attn_inner": True, "global_pool": "token"}),
+    "eva_unrotated": (*_EVA, {"use_rot_pos_emb": False, "swiglu_mlp": False, "global_pool": "token"}),
+    "eva_dinov3": (
+        *_EVA,
+        {"rope_type": "dinov3", "rope_rotate_half": True, "num_reg_tokens": 2, "init_values": 0.5}
+        | {"use_abs_pos_emb": False, "dynamic_img_size": True, "qkv_bias": False},
+    ),
+    "convnext": (*_CONVNEXT, {}),
+    "convnext_small": (*_CONVNEXT, {"conv_mlp": True, "stem_type": "overlap_act", "head_hidden_size": 24}),
+    "convnext_v2": (*_CONVNEXT, {"use_grn": True, "ls_init_value": None, "head_norm_first": True}),
+    "convnext_v2_rms": (*_CONVNEXT, {"use_grn": True, "conv_mlp": True, "norm_layer": "rmsnorm"}),
+    "mobile": (*_mobile(mobilenetv3.MobileNetV3, *_V3, act_layer=nn.Hardswish), {}),
+    "mobile_v4": (*_mobile(mobilenetv3.MobileNetV3, *_V4, head_norm=True, layer_scale_init_value=0.5), {}),
+    "mobile_hybrid": (*_mobile(mobilenetv3.MobileNetV3, *_V4, "mqa_r1_k3_h2_s1_v2_d8_c24 cn_r1_k1_s1_c32"), {}),
+    "mobile_efficient": (*_mobile(efficientnet.EfficientNet, *_V2, act_layer=nn.SiLU, pad_type="same"), {}),
     "swin": (*_SWIN, {}),
     "swin_three_stages": (*_SWIN, {"depths": (3, 2, 2), "num_heads": (2, 4, 4), "window_size": 2}),
     "resnet": (*_RESNET, {}),
@@ -50,7 +86,7 @@ VARIANTS = {
     "resnet_group_norm": (*_RESNET, {"norm_layer": "groupnorm1"}),
     "resnet_blurred": (*_RESNET, {"aa_layer": timm.layers.BlurPool2d, "output_stride": 8}),
 }
-FAMILIES = "vit", "swin", "resnet"
+FAMILIES = "vit", "swin", "resnet", "eva", "convnext", "mobile"
 MEAN, DEVIATION = (0.45, 0.5, 0.4), (0.22, 0.25, 0.3)
 
 
@@ -89,8 +125,8 @@ def _register(variant):
 
 
 default_cfgs = {}  # timm looks for this name.
-for _family in FAMILIES:
-    _register(_family)
+for _variant in VARIANTS:
+    _register(_variant)
 
 
 def adapted(variant, layers, spread=0.0):

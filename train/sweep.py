@@ -22,7 +22,8 @@ from snf_deploy.model.device import select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.train.images import ImageSet
-from snf_deploy.train.loop import fit
+from snf_deploy.train.lessons import Lessons
+from snf_deploy.train.loop import Training
 
 FOLDS = 5
 SPACE = {
@@ -50,10 +51,9 @@ def work(arguments: argparse.Namespace, worker: int, deadline: float) -> list[di
         settings, fold = {key: draw.choice(values) for key, values in SPACE.items()}, draw.randrange(FOLDS)
         model = Adapted(backbone, 1, len(labels)).to(device)
         held = everything % FOLDS == fold  # Samples are sorted by class, so this is stratified.
-        fit(model, images, everything[~held], targets, Recipe(seed=draw.randrange(2**32), **settings))
-        with torch.no_grad():
-            logits = torch.cat([model(x) for x in images.batches(everything[held].split(50), device)]).cpu()
-        accuracy = (logits.argmax(1) == targets[held]).float().mean().item()
+        recipe = Recipe(seed=draw.randrange(2**32), **settings).checked()
+        training = Training(model, Lessons(images, targets, everything[~held], everything[held]), recipe)
+        accuracy = training.finish()[-1].held_out_accuracy
         runs.append({"data": str(folder), "fold": fold, "accuracy": 100 * accuracy, **settings})
     return runs
 

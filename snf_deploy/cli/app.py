@@ -11,6 +11,7 @@ from snf_deploy.progress import show_progress
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": making.demo,
+    "backbones": making.backbones,
     "train": making.train,
     "export": making.export,
     "optimize": making.optimize,

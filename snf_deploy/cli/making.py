@@ -1,10 +1,11 @@
 """The commands that make a checkpoint or a bundle. They need the `train` extra."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from snf_deploy.cli.options import (
     BuildOnDevice,
@@ -19,14 +20,37 @@ from snf_deploy.cli.options import (
     Threads,
     Weights,
 )
+from snf_deploy.errors import InputError
 from snf_deploy.extras import require_training
 from snf_deploy.model.recipe import Recipe, read_recipe
+
+
+def backbones(
+    pattern: Annotated[
+        str | None, Argument(help="Part of a name, or a pattern such as 'vit_*'.", show_default="a few of each family")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """List the pretrained backbones that can be trained."""
+    require_training()
+    from snf_deploy.cli.output import print_json
+    from snf_deploy.model.catalogue import list_backbones
+
+    if not (entries := list(list_backbones(pattern))):
+        raise InputError(f"No supported backbone matches {pattern}. `snf backbones` lists some of each family.")
+    if not json:
+        print(f"{'family':<10}{'pixels':>7}{'weights':>10}{'adapters':>10}  name")
+    for entry in entries:
+        size = f"{entry.image_size:>7}{entry.backbone_parameters / 1e6:>9.1f}M{entry.adapter_parameters:>10,}"
+        print_json(entry) if json else print(f"{entry.family:<10}{size}  {entry.name}")
 
 
 def train(
     data: Annotated[Path, Option(help="A folder with one subfolder of images per class.")],
     val: Annotated[Path | None, Option(help="Validation images.", show_default="a fifth of --data")] = None,
-    backbone: Annotated[str | None, Option(help="A timm ViT, Swin or ResNet.", show_default=Recipe.backbone)] = None,
+    backbone: Annotated[
+        str | None, Option(help="One that `snf backbones` lists.", show_default=Recipe.backbone)
+    ] = None,
     weights: Weights = None,
     flow_layers: Annotated[
         int | None, Option(min=1, help="Layers per flow.", show_default=str(Recipe.flow_layers))
@@ -34,24 +58,29 @@ def train(
     epochs: Annotated[
         int | None, Option(min=0, help="Passes over the images.", show_default=str(Recipe.epochs))
     ] = None,
+    shots: Annotated[int | None, Option(min=1, help="Train on so many images of each class.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="For all that is random.", show_default=str(Recipe.seed))] = None,
     config: Annotated[Path | None, Option(help="A TOML recipe. Flags override it.")] = None,
     out: Annotated[Path, Option(help="The checkpoint to write.")] = Path("run.pt"),
+    logs: Annotated[Path | None, Option(help="A folder for TensorBoard.", show_default="run.logs for run.pt")] = None,
     device: Device = "auto",
     threads: Threads = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """Fine-tune a frozen backbone on a folder of labelled images."""
+    """Fine-tune a frozen backbone on labelled images. If interrupted, run it again to carry on."""
     require_training()
-    flags: dict = {"backbone": backbone, "flow_layers": flow_layers, "epochs": epochs}
+    flags: dict = {"backbone": backbone, "flow_layers": flow_layers, "epochs": epochs, "shots": shots, "seed": seed}
     recipe = replace(read_recipe(config) if config else Recipe(), **{k: v for k, v in flags.items() if v is not None})
 
     from snf_deploy.cli.output import print_json
     from snf_deploy.train import pipeline
 
     checkpoint = pipeline.train(
-        data, out, recipe, val=val, weights=weights, device=device, threads=threads, overwrite=overwrite
+        data, out, recipe, val=val, weights=weights, logs=logs, device=device, threads=threads, overwrite=overwrite
     )
+    if int(os.environ.get("RANK", 0)):  # Of several processes, the first one reports.
+        return
     if json:
         print_json({"path": str(out), **checkpoint.describe()})
     elif score := checkpoint.metadata.validation:

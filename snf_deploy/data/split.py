@@ -10,6 +10,8 @@ from typing import Literal
 
 from snf_deploy.data.folder import Sample
 from snf_deploy.data.images import Pixels, Preprocessing, load_image
+from snf_deploy.errors import listed
+from snf_deploy.progress import log
 
 Role = Literal["train", "held-out"]
 
@@ -32,19 +34,30 @@ def pixel_hash(pixels: Pixels) -> str:
 
 
 def choose_held_out(labels: Sequence[str], hashes: Sequence[str], fraction: float, seed: int) -> set[str]:
-    """The hashes of `fraction` of each class's distinct images. Every class keeps one to train on."""
-    labels_of = defaultdict(set)
-    for label, digest in zip(labels, hashes, strict=True):
-        labels_of[digest].add(label)
+    """The hashes of `fraction` of each class's images, which are distinct. Every class keeps one to train on."""
     by_class = defaultdict(list)
-    for digest, found in sorted(labels_of.items()):
-        if len(found) == 1:  # An image under two labels has no right answer to score.
-            by_class[min(found)].append(digest)
+    for digest, label in sorted(zip(hashes, labels, strict=True)):
+        by_class[label].append(digest)
     generator = random.Random(seed)
     held_out: set[str] = set()
     for _, digests in sorted(by_class.items()):
         held_out.update(generator.sample(digests, min(round(fraction * len(digests)), len(digests) - 1)))
     return held_out
+
+
+def draw_shots(samples: Sequence[Sample], shots: int, held_out: float, seed: int) -> tuple[list[Sample], list[Sample]]:
+    """`shots` images of each class, and up to the share `held_out` from the others. More shots only add images."""
+    by_class = defaultdict(list)
+    for sample in samples:
+        by_class[sample.label].append(sample)
+    if short := [f"{label} ({len(found)})" for label, found in by_class.items() if len(found) < shots]:
+        log.warning("These classes have fewer than %d images, and train on all they have: %s", shots, listed(short))
+    generator, drawn, rest = random.Random(seed), [], []
+    for _, found in sorted(by_class.items()):
+        generator.shuffle(found)
+        drawn += found[:shots]
+        rest += found[max(shots, len(found) - round(held_out * len(found))) :]
+    return drawn, rest
 
 
 def divide_by_role(

@@ -8,19 +8,22 @@ import torch
 from torch import Tensor, nn
 
 from snf_deploy.export.calibration import Statistics
+from snf_deploy.model.flow import per_channel
 from snf_deploy.model.folded import Link, Weighted
-from snf_deploy.model.folds import Shortcut, input_factors
+from snf_deploy.model.folds import Shortcut, input_factors, is_depthwise
 
 # No channel counts as narrower than this share of the mean: calibration may just not have seen it active.
 _FLOOR = 0.1
 
 
 def even_factors(link: Link, statistics: dict[nn.Module, Statistics], smoothing: float) -> Tensor:
-    inputs = [statistics[site] for site in link.sites if site.role == "input"]
+    inputs = [statistics[site] for site in link.sites if site.role in ("input", "output")]
     activation = torch.stack([torch.maximum(s.high, -s.low).amax(0) for s in inputs]).amax(0)
-    if not link.consumers:
+    if not (link.consumers or link.restored):
         return torch.ones_like(activation)
-    weight = torch.stack([_column_peaks(layer) for layer in link.consumers]).amax(0)
+    weight = torch.stack([_column_peaks(layer) for layer in link.consumers] or [activation]).amax(0)
+    if all(map(is_depthwise, link.consumers)):  # Each channel's weights have a scale of their own.
+        smoothing = 1.0
     activation, weight = (t.clamp_min(_FLOOR * t.mean()).clamp_min(1e-12).log() for t in (activation, weight))
     log = smoothing * activation - (1 - smoothing) * weight
     return (log - log.mean()).exp()
@@ -34,8 +37,11 @@ def rescale(link: Link, factors: Tensor) -> None:
         tensor.data.movedim(0, -1).mul_(factors)
     for consumer in link.consumers:
         consumer.weight.data.mul_(input_factors(consumer, factors))
-    for site in [] if link.divided else link.sites:
-        site.steps.append(Shortcut(1 / factors, [], None))
+    site = link.sites[0]
+    if link.needs_mul:
+        site.steps.append(Shortcut(per_channel(1 / factors, site.channels_first), [], None))
+    if link.restored:
+        site.restoring.append(Shortcut(per_channel(factors, site.channels_first), [], None))
 
 
 def _column_peaks(layer: Weighted) -> Tensor:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
+from timm.layers import Conv2dSame, pad_same
 from torch import Tensor, nn
 
 from snf_deploy.data.images import Pixels
@@ -25,7 +26,7 @@ def quantize(model: Folded, batches: Iterable[Pixels], scheme: Scheme) -> Folded
     model = copy.deepcopy(model)
     statistics, links = calibrate(model, batches), list(model.links())
     for link in links:
-        if not link.fixed:
+        if not link.fixed and any(site.role in scheme.roles for site in link.sites):
             factors = even_factors(link, statistics, scheme.smoothing)
             rescale(link, factors)
             for module in (*link.sites, *link.consumers):
@@ -87,6 +88,7 @@ class QuantizedLayer(nn.Module):
         integers = integers.view_as(layer.weight).to(torch.int8)
         self.convolution: Any = None
         self.as_convolution = scheme.linear_as_convolution and isinstance(layer, nn.Linear)
+        self.pads_same = isinstance(layer, Conv2dSame)
         if isinstance(layer, nn.Conv2d):
             self.convolution = layer.stride, layer.padding, layer.dilation, layer.groups
         self.weight = Constant(integers[..., None, None] if self.as_convolution else integers, scale)
@@ -95,6 +97,8 @@ class QuantizedLayer(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         if self.convolution:
+            stride, _, dilation, _ = self.convolution
+            x = pad_same(x, list(self.weight.values.shape[2:]), stride, dilation) if self.pads_same else x
             return nn.functional.conv2d(x, self.weight(), self.bias(), *self.convolution)
         if self.as_convolution:  # The rows become the pixels of one channels-last image.
             y = nn.functional.conv2d(x[None, :, None].permute(0, 3, 1, 2), self.weight(), self.bias())

@@ -1,6 +1,7 @@
 """The eager SNF model: the reference that every engine is checked against."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,9 +10,9 @@ from torch import Tensor, nn
 from snf_deploy.data.images import Pixels, Preprocessing
 from snf_deploy.data.metrics import Logits
 from snf_deploy.model.backbones import family_of
-from snf_deploy.model.device import strict_fp32
+from snf_deploy.model.device import has_fast_bf16, strict_fp32
 from snf_deploy.model.flow import Flow
-from snf_deploy.model.folded import Folded, Normalization
+from snf_deploy.model.folded import Folded, Normalization, Weighted
 from snf_deploy.model.pretrained import Backbone
 
 
@@ -48,6 +49,21 @@ class Adapted(nn.Module):
         own = set(self.trainable().parameters())
         shared = {id(tensor): tensor for tensor in self.parameters() if tensor not in own}
         return copy.deepcopy(self, shared | {id(self.family): self.family})
+
+    def hastened(self) -> "Adapted":
+        """A model around the same flows and head that is faster under `fastest_precision`. Its blocks' outputs may
+        be cut down to what the head reads, and its weights rounded, so it is never folded or stored."""
+        shared = {id(part): part for part in (*self.parameters(), *self.flows, self.head, self.family)}
+        model, device = copy.deepcopy(self, shared), self.mean.device
+        self.family.skip_unread(model.backbone)
+        layer: Any
+        for layer in model.backbone.modules():
+            if hasattr(layer, "fused_attn") and device.type == "cpu":  # The fused kernel is slow there.
+                layer.fused_attn = False
+            if isinstance(layer, Weighted) and not layer.weight.requires_grad and has_fast_bf16(device):
+                layout = torch.channels_last if layer.weight.ndim == 4 else torch.contiguous_format
+                layer.weight = nn.Parameter(layer.weight.to(torch.bfloat16, memory_format=layout), requires_grad=False)
+        return model
 
     def train(self, mode: bool = True) -> "Adapted":
         """The backbone never leaves evaluation mode, so BatchNorm statistics stay frozen."""

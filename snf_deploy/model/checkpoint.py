@@ -27,6 +27,16 @@ TRAINED, OPTIMIZED = FORMAT_VERSIONS = 1, 2
 
 
 @dataclass(frozen=True)
+class Epoch:
+    """In the precision of training. The first two are means over its batches, as they were learnt."""
+
+    loss: float
+    accuracy: float
+    held_out_loss: float | None = None
+    held_out_accuracy: float | None = None
+
+
+@dataclass(frozen=True)
 class Metadata:
     recipe: Recipe  # Its backbone carries timm's tag.
     backbone_sha256: str
@@ -37,6 +47,7 @@ class Metadata:
     weights: str | None
     images: tuple[ImageRecord, ...]
     validation: Score | None
+    history: tuple[Epoch, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,7 @@ class Checkpoint:
     changed: dict[str, Tensor] = field(default_factory=dict)
     # The original model's logits for held-out images, by the hash of their files.
     original_logits: dict[str, Tensor] = field(default_factory=dict)
+    progress: dict[str, Any] = field(default_factory=dict)  # If its training has not ended, what that needs.
 
     @property
     def format_version(self) -> int:
@@ -102,7 +114,7 @@ class Checkpoint:
         metadata, name = self.metadata, self.metadata.recipe.backbone
         if weights is None and metadata.weights is not None:
             weights = self.locate(metadata.weights)
-        backbone = load_backbone(name, weights)
+        backbone = load_backbone(name, weights, metadata.recipe.image_size)
         if backbone.sha256 != metadata.backbone_sha256:
             raise InputError(
                 f"{self.path} was trained on other weights of {name} (sha256 {metadata.backbone_sha256[:8]}…, "
@@ -147,6 +159,7 @@ class Checkpoint:
             "validation": metadata.validation,
             "data": [str(self.locate(folder)) for folder in metadata.data],
             "recipe": metadata.recipe,
+            **({"unfinished_after_steps": self.progress["step"]} if self.progress else {}),
             **({} if self.optimization is None else self._describe(self.optimization)),
         }
 
@@ -194,6 +207,8 @@ def save_checkpoint(checkpoint: Checkpoint, file: Path) -> None:
     if checkpoint.optimization is not None:
         content["optimization"] = msgspec.to_builtins(checkpoint.optimization)
         content |= {"changed": checkpoint.changed, "original_logits": checkpoint.original_logits}
+    if checkpoint.progress:
+        content["progress"] = checkpoint.progress
     with file.open("wb") as stream:
         torch.save(content, stream)
 
@@ -224,10 +239,11 @@ def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
             f"versions up to {FORMAT_VERSIONS[-1]}. Upgrade snf-deploy."
         )
     try:
+        content["metadata"]["recipe"].setdefault("class_balance", 0.0)  # Version 0.1 had none.
         trained = path, msgspec.convert(content["metadata"], Metadata), content["state"]
         if content["format_version"] == TRAINED:
-            return Checkpoint(*trained)
+            return Checkpoint(*trained, progress=content.get("progress", {}))
         optimization = msgspec.convert(content["optimization"], Optimization)
         return Checkpoint(*trained, optimization, content["changed"], content["original_logits"])
-    except (KeyError, msgspec.ValidationError) as error:
+    except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
         raise InputError(f"{path} is damaged ({error}). Copy or train it again.") from error

@@ -36,7 +36,10 @@ def has_fast_bf16(device: torch.device) -> bool:
 def explain_memory_errors(advice: str) -> Iterator[None]:
     try:
         yield
-    except torch.OutOfMemoryError as error:
+    except (MemoryError, RuntimeError) as error:
+        # Only a GPU's allocator has an exception of its own.
+        if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)):
+            raise
         raise UnavailableError(f"The device ran out of memory. {advice}") from error
 
 

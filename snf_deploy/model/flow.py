@@ -6,10 +6,12 @@ A flow of J layers is  z ← σ⊙z + μ,  then J−1 times  z ← z + λ⊙tanh
 import torch
 from torch import Tensor, nn
 
+from snf_deploy.model.flow_gradient import RecomputedFlow, flow_steps
+
 # Every planar layer has a slope of at least 1 − _MAX_CONTRACTION, which leaves room for rounding.
 _MAX_CONTRACTION = 0.99
-# The log-determinant is averaged over every so many positions, which makes it cheap beside the flow.
-_POSITION_STRIDE = 13
+# The log-determinant is averaged over so many positions of each image, which makes it cheap beside the flow.
+_POSITIONS = 2
 
 
 def per_channel(vector: Tensor, channels_first: bool) -> Tensor:
@@ -39,26 +41,35 @@ class Flow(nn.Module):
         contraction = torch.relu(-self.free_amplitude * self.gain)
         return self.free_amplitude / (1 + contraction / _MAX_CONTRACTION)
 
+    @property
+    def _by_sigmoid(self) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+        """The arguments of `flow_steps`. On some CPUs, torch's tanh takes six times as long as its sigmoid.
+
+        λ·tanh(y) = 2λ·sigmoid(2y) − λ. Every −λ moves to the start, so a layer sees z less its own and later λ.
+        """
+        amplitude = self.amplitude
+        ahead = amplitude.flip(0).cumsum(0).flip(0)
+        offset = 2 * (self.offset + self.gain * ahead)
+        return self.scale, self.shift - amplitude.sum(0), 2 * amplitude, 2 * self.gain, offset
+
     def forward(self, x: Tensor) -> Tensor:
-        first = self.channels_first
-        if self.training and len(self.gain):
-            self._inputs = (x.movedim(1, -1) if first else x).detach().flatten(0, -2)[::_POSITION_STRIDE].clone()
-        z = torch.addcmul(per_channel(self.shift, first), x, per_channel(self.scale, first))
-        if len(self.gain):
-            planar = (per_channel(rows, first) for rows in (self.amplitude, self.gain, self.offset))
-            for amplitude, gain, offset in zip(*planar, strict=True):
-                z = torch.addcmul(z, amplitude, torch.addcmul(offset, gain, z).tanh())
-        return z
+        x, planar = x.movedim(1, -1) if self.channels_first else x, len(self.gain) > 0
+        if self.training and planar:
+            positions = x.detach().reshape(len(x), -1, x.shape[-1])
+            stride = -(-positions.shape[1] // _POSITIONS)
+            self._inputs = positions[:, stride // 2 :: stride].clone()
+        if planar and not torch.compiler.is_compiling():
+            z = RecomputedFlow.apply(x.reshape(-1, x.shape[-1]), *self._by_sigmoid).view(x.shape)
+        else:
+            z = flow_steps(x, *self._by_sigmoid)[0][-1] if planar else torch.addcmul(self.shift, x, self.scale)
+        return z.movedim(-1, 1) if self.channels_first else z
 
     def log_det(self, x: Tensor) -> Tensor:
         """log|det J| at each row of `x`, which has shape (…, C)."""
-        z = x * self.scale + self.shift
-        total = self.log_scale.sum().expand(x.shape[:-1])
-        for amplitude, gain, offset in zip(self.amplitude, self.gain, self.offset, strict=True):
-            bend = torch.tanh(gain * z + offset)
-            total = total + torch.log1p(amplitude * gain * (1 - bend.square())).sum(-1)
-            z = z + amplitude * bend
-        return total
+        _, _, amplitude, gain, _ = coefficients = self._by_sigmoid
+        bends = flow_steps(x, *coefficients)[1]
+        planar = (torch.log1p(slope * s * (1 - s)) for slope, s in zip(amplitude * gain, bends, strict=True))
+        return sum(planar, self.log_scale.expand_as(x)).sum(-1)
 
     def expansion(self) -> Tensor:
         """The regulariser ReLU(log|det J|) per channel, averaged over the last training batch."""

@@ -27,25 +27,25 @@ class Normalization:
     deviation: Tensor
 
 
-Role = Literal["input", "summand", "observed"]
+Role = Literal["input", "summand", "output", "observed"]
 
 
 class Site(nn.Module):
     """A tensor that INT8 may quantize. In a float model it does nothing.
 
-    An `input` feeds weighted layers. A `summand` feeds an addition, which only some targets want quantized.
-    An `observed` one is only measured.
+    An `input` feeds weighted layers. A `summand` feeds an addition, and an `output` an activation. Only some targets
+    want those quantized. An `observed` one is only measured.
     """
 
     def __init__(self, role: Role = "input", channels_first: bool = False) -> None:
         super().__init__()
         self.role = role
         self.channels_first = channels_first
-        self.steps = nn.Sequential()
+        self.steps, self.restoring = nn.Sequential(), nn.Sequential()
         self.rectified_with: list[Site] = []  # The other summand, if their sum goes straight into a ReLU.
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.steps(x)
+        return self.restoring(self.steps(x))
 
 
 @dataclass(eq=False)
@@ -53,8 +53,9 @@ class Link:
     """Sites whose channels may be divided by any positive factors, without changing the model.
 
     The `consumers` read the sites, and their weights multiply the factors back. `divided` and `multiplied`
-    are the other tensors that change, each with one entry or row per channel. If nothing is `divided`,
-    the site needs a Mul of its own. A `fixed` link cannot be rescaled at all.
+    are the other tensors that change, each with one entry or row per channel. If nothing is `divided` at
+    first, the first site needs a Mul of its own. A `restored` link has no consumers, so a Mul after its site takes
+    their part. A `fixed` link cannot be rescaled at all.
     """
 
     sites: list[Site]
@@ -62,6 +63,10 @@ class Link:
     divided: list[Tensor] = field(default_factory=list)
     multiplied: list[Tensor] = field(default_factory=list)
     fixed: bool = False
+    restored: bool = False
+
+    def __post_init__(self) -> None:
+        self.needs_mul = not self.divided
 
 
 class Block(nn.Module):

@@ -16,6 +16,10 @@ def bias_of(layer: nn.Linear | nn.Conv2d | nn.LayerNorm) -> Tensor:
     return layer.weight.new_zeros(len(layer.weight)) if layer.bias is None else layer.bias
 
 
+def is_depthwise(layer: nn.Module) -> bool:
+    return isinstance(layer, nn.Conv2d) and 1 < layer.groups == layer.in_channels == layer.out_channels
+
+
 def linear(weight: Tensor, bias: Tensor | None) -> nn.Linear:
     layer = _with_weights(nn.Linear(1, 1, device="meta"), weight, bias)
     layer.out_features, layer.in_features = weight.shape

@@ -26,7 +26,7 @@ class Backbone:
     deviation: tuple[float, ...]
 
 
-def load_backbone(name: str, weights: Path | None = None) -> Backbone:
+def load_backbone(name: str, weights: Path | None = None, image_size: int | None = None) -> Backbone:
     family = _check_supported(name)
     if weights is None:
         try:
@@ -38,13 +38,19 @@ def load_backbone(name: str, weights: Path | None = None) -> Backbone:
     else:
         module = timm.create_model(name, num_classes=0)
         _load_file(module, family, name, weights)
-    config = module.pretrained_cfg
+    config, sha256 = module.pretrained_cfg, hash_weights(module)
+    size = tuple(config["input_size"][1:])
+    if image_size is not None and size != (image_size, image_size):
+        if image_size % (step := family.size_step(module)):
+            raise InputError(f"image_size is {image_size}, and {name} needs a multiple of {step}. Choose one.")
+        with torch.no_grad():
+            family.resize(module, size := (image_size, image_size))
     return Backbone(
         name=".".join(filter(None, (config["architecture"], config.get("tag")))),
         module=module.eval().requires_grad_(False),
-        sha256=hash_weights(module),
+        sha256=sha256,
         features=module.head_hidden_size,
-        size=tuple(config["input_size"][1:]),
+        size=size,
         mean=tuple(config["mean"]),
         deviation=tuple(config["std"]),
     )
@@ -62,18 +68,22 @@ def hash_weights(module: nn.Module) -> str:
 def _check_supported(name: str) -> Family:
     """Judge the architecture on an empty model, before anything is downloaded."""
     if not timm.is_model(name):
-        raise InputError(f"timm has no model named {name}. Choose a ViT, Swin or ResNet from timm.list_models().")
+        raise InputError(f"timm has no model named {name}. `snf backbones` lists those to choose from.")
     try:
         timm.models.get_pretrained_cfg(name)
     except RuntimeError:
         known = ", ".join(timm.list_pretrained(name.partition(".")[0] + ".*")) or "none"
         raise InputError(f"timm has no weights named {name}. For this model it has: {known}.") from None
+    return family_of(empty_backbone(name), name)
+
+
+def empty_backbone(name: str) -> nn.Module:
     try:
         with torch.device("meta"):
-            empty = timm.create_model(name, num_classes=0)
+            return timm.create_model(name, num_classes=0)
     except (RuntimeError, NotImplementedError):  # Some constructors read the values of their tensors.
-        empty = timm.create_model(name, num_classes=0)
-    return family_of(empty, name)
+        with torch.device("cpu"):
+            return timm.create_model(name, num_classes=0)
 
 
 def _load_file(module: Any, family: Family, name: str, weights: Path) -> None:

@@ -46,11 +46,12 @@ def repair(model: Adapted, lessons: Views, yardstick: Yardstick, moving: Moving)
     steps = math.ceil(len(lessons) / _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: scheduled_rate(step, steps, _WARMUP))
     order = torch.randperm(len(lessons), generator=torch.Generator().manual_seed(0)).tensor_split(steps)
+    hastened = model.hastened()
     variance = lessons.features.var(0).mean().clamp_min(1e-12).to(device)
 
     def loss(batch: Views) -> Tensor:
         with fastest_precision(device):
-            found = model.features(as_input(batch.pixels, model)).float()
+            found = hastened.features(as_input(batch.pixels, model)).float()
         mismatch = nn.functional.mse_loss(projection(found), batch.features.to(device)) / variance
         return yardstick.divergence(model.head(found), batch.logits.to(device)) + _FEATURE_WEIGHT * mismatch
 

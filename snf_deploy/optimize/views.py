@@ -14,7 +14,7 @@ from snf_deploy.model.device import fastest_precision, strict_fp32
 from snf_deploy.model.folded import unpack
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.progress import track
-from snf_deploy.train.augment import augment
+from snf_deploy.train.augment import augment, draw_chances
 
 BATCH = 8
 _MIN_CROP_AREA = 0.6
@@ -49,6 +49,7 @@ def as_input(pixels: Tensor, model: Adapted) -> Tensor:
 
 
 def features_of(model: Adapted, views: Views, description: str, exact: bool = False) -> Tensor:
+    model = model if exact else model.hastened()
     with torch.no_grad(), strict_fp32() if exact else fastest_precision(model.mean.device):
         return torch.cat([model.features(pixels) for pixels in views.batches(model, description)]).float()
 
@@ -57,7 +58,8 @@ def draw(files: Sequence[Path], count: int, original: Adapted, recipe: Recipe) -
     """View i shows image i modulo their number, cropped at random, and flipped as it may have been in training."""
     recipe, generator = replace(recipe, min_crop_area=_MIN_CROP_AREA), torch.Generator().manual_seed(0)
     batches = load_batches((files[index % len(files)] for index in range(count)), original.preprocessing, BATCH)
-    return torch.cat([augment(torch.from_numpy(batch), recipe, generator).round().byte() for batch in batches])
+    views = (augment(torch.from_numpy(batch), recipe, draw_chances(len(batch), generator)) for batch in batches)
+    return torch.cat([view.round().byte() for view in views])
 
 
 def answers(original: Adapted, pixels: Tensor, exact: bool = False) -> list[Tensor]:

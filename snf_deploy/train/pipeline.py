@@ -1,35 +1,42 @@
-"""From a folder of labelled images to a checkpoint."""
+"""From labelled images to a checkpoint."""
 
 import os
+import time
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
-from snf_deploy.data.folder import label_indices, read_labelled
+from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.metrics import evaluate
-from snf_deploy.data.split import ImageRecord, choose_held_out
-from snf_deploy.errors import InputError
+from snf_deploy.errors import InputError, SnfError
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import (
     Checkpoint,
+    Epoch,
     Metadata,
     load_checkpoint,
     relative_location,
     save_checkpoint,
 )
 from snf_deploy.model.device import explain_memory_errors, select_device
-from snf_deploy.model.pretrained import load_backbone
+from snf_deploy.model.pretrained import Backbone, load_backbone
 from snf_deploy.model.recipe import Recipe
-from snf_deploy.progress import log
 from snf_deploy.staging import staged
-from snf_deploy.train.images import ImageSet
-from snf_deploy.train.loop import fit
+from snf_deploy.train.curves import write_curves
+from snf_deploy.train.lessons import read_lessons
+from snf_deploy.train.loop import Training
+from snf_deploy.train.processes import Processes, join_processes
+from snf_deploy.train.unfinished import Unfinished
 
 PathLike = str | os.PathLike[str]
 
+_LESS_MEMORY = "Set micro_batch_size below batch_size in a --config recipe, which gives the same model."
 
-@explain_memory_errors("Lower batch_size in a --config recipe, or use --device cpu.")
+
+@explain_memory_errors(_LESS_MEMORY)
 def train(
     data: PathLike,
     out: PathLike = "run.pt",
@@ -37,39 +44,31 @@ def train(
     *,
     val: PathLike | None = None,
     weights: PathLike | None = None,
+    logs: PathLike | None = None,
     device: str = "auto",
     threads: int | None = None,
     overwrite: bool = False,
 ) -> Checkpoint:
-    """Train SNF on the class folders in `data` and write the checkpoint `out`."""
+    """Train SNF on the labelled images in `data` and write the checkpoint `out`. After a kill, it carries on.
+
+    TensorBoard's files go into the folder `logs`: by default `run.logs` for `run.pt`.
+    Of several processes, only the first writes anything or scores the result.
+    """
     out, recipe = Path(out), (recipe or Recipe()).checked()
-    weights = None if weights is None else Path(weights)
-    torch_device = select_device(device, threads)
-    own = read_labelled(Path(data))
-    labels = tuple(sorted({sample.label for sample in own}))
+    weights, logs = None if weights is None else Path(weights), Path(logs or out.parent / f"{out.stem}.logs")
+    processes = join_processes(select_device(device, threads))
+    own, given = read_labelled(Path(data)), None if val is None else read_labelled(Path(val))
+    labels, first = tuple(sorted({sample.label for sample in own})), processes.rank == 0
     if len(labels) < 2:
-        raise InputError(f"{data} has only the class {labels[0]}. Add a folder of images for another class.")
-    samples = own if val is None else own + read_labelled(Path(val))
-    targets = torch.from_numpy(label_indices(samples, labels))
+        raise InputError(f"{data} has only the class {labels[0]}. Add images of another class.")
+    if logs.exists() and not logs.is_dir():
+        raise InputError(f"{logs} is a file, so it cannot hold the logs. Choose a folder with --logs.")
 
-    with staged(out, overwrite, load_checkpoint) as file:
-        backbone = load_backbone(recipe.backbone, weights)
+    with staged(out, overwrite, load_checkpoint) if first else nullcontext() as file:
+        backbone = load_backbone(recipe.backbone, weights, recipe.image_size)
         recipe = replace(recipe, backbone=backbone.name)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(recipe.seed)
-            model = Adapted(backbone, recipe.flow_layers, len(labels))
-        images = ImageSet(samples, model.preprocessing)
-        hashes = images.pixel_hashes
-        if val is None:
-            held_out = choose_held_out([sample.label for sample in own], hashes, recipe.held_out, recipe.seed)
-        else:
-            held_out = set(hashes) - set(hashes[: len(own)])
-            if shared := sum(digest not in held_out for digest in hashes[len(own) :]):
-                log.warning("%d images in %s are also in %s, so they are not scored.", shared, val, data)
-        chosen = torch.tensor([index for index in range(len(own)) if hashes[index] not in held_out])
-        scored = list({h: sample for h, sample in zip(hashes, samples, strict=True) if h in held_out}.values())
-
-        fit(model.to(torch_device), images, chosen, targets, recipe)
+        model = new_model(backbone, recipe, len(labels)).to(processes.device)
+        lessons = read_lessons(own, given, labels, model.preprocessing, recipe, file and file.parent)
         metadata = Metadata(
             recipe=recipe,
             backbone_sha256=backbone.sha256,
@@ -77,12 +76,50 @@ def train(
             preprocessing=model.preprocessing,
             data=tuple(relative_location(Path(folder), out) for folder in (data, val) if folder is not None),
             weights=None if weights is None else relative_location(weights, out),
-            images=tuple(
-                ImageRecord(of_file, of_pixels, "held-out" if of_pixels in held_out else "train")
-                for of_file, of_pixels in zip(images.file_hashes, hashes, strict=True)
-            ),
-            validation=evaluate(model.logits, scored, model.preprocessing, labels) if scored else None,
+            images=lessons.records(),
+            validation=None,
         )
-        checkpoint = Checkpoint(out, metadata, dict(model.trainable().cpu().state_dict()))
-        save_checkpoint(checkpoint, file)
+        unfinished = Unfinished(out, metadata, lessons)
+        if processes.from_first(unfinished.path.name) != unfinished.path.name:
+            raise InputError(f"Process {processes.rank} has other images or settings than the first. Give it the same.")
+        history = _carry_on(Training(model, lessons, recipe, processes), model, unfinished, logs, processes)
+        metadata = replace(metadata, history=history)
+        if first and (scored := [lessons.images.samples[index] for index in lessons.held_out.tolist()]):
+            metadata = replace(metadata, validation=evaluate(model.logits, scored, model.preprocessing, labels))
+        checkpoint = Checkpoint(out, metadata, _state(model))
+        if file:
+            save_checkpoint(checkpoint, file)
+    if first:
+        unfinished.path.unlink(missing_ok=True)
     return checkpoint
+
+
+def new_model(backbone: Backbone, recipe: Recipe, classes: int) -> Adapted:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(recipe.seed)
+        return Adapted(backbone, recipe.flow_layers, classes)
+
+
+def _state(model: Adapted) -> dict[str, Tensor]:
+    return {key: tensor.cpu() for key, tensor in model.trainable().state_dict().items()}
+
+
+def _carry_on(
+    training: Training, model: Adapted, unfinished: Unfinished, logs: Path, processes: Processes
+) -> tuple[Epoch, ...]:
+    first, started, resumed = processes.rank == 0, time.time(), None
+    if saved := processes.from_first(unfinished.load() if first else None):
+        state, resumed = saved
+        model.trainable().load_state_dict(state)
+    try:
+        with explain_memory_errors(_LESS_MEMORY):
+            for progress in training.run(resumed):
+                if first:
+                    unfinished.save(_state(model), progress)
+                if first and progress.history:
+                    write_curves(logs, started, progress.history)
+    except SnfError as error:
+        if unfinished.path.exists():
+            raise type(error)(f"{error} The last good state is the checkpoint {unfinished.path}.") from error
+        raise
+    return tuple(progress.history)

@@ -8,6 +8,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
+_PROBE_IMAGES = 5000
+
+
+def probe_images(chosen: Tensor, targets: Tensor, classes: int) -> Tensor:
+    """All of `chosen`, or if they are many, the first few of each class."""
+    if len(chosen) <= _PROBE_IMAGES:
+        return chosen
+    return torch.cat([chosen[targets[chosen] == label][: max(_PROBE_IMAGES // classes, 2)] for label in range(classes)])
+
 
 def fit_probe(features: Tensor, targets: Tensor, strength: float) -> dict[str, Tensor]:
     """The state of a linear layer. Every class must occur in `targets`.

@@ -12,7 +12,9 @@ from snf_deploy.runtime.engines.onnx import GRAPH, choose_gpu, library
 
 # ONNX Runtime has an integer convolution only where the output is quantized too, and an integer Gemm only
 # where the bias is.
-SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, integer_bias=True)
+SCHEME = Scheme(
+    frozenset({"input", "summand", "output"}), symmetric=False, max_weight=CPU_MAX_WEIGHT, integer_bias=True
+)
 
 
 def plan(device: str, precision: str) -> Plan:

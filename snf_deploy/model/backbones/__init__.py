@@ -3,17 +3,16 @@
 from torch import nn
 
 from snf_deploy.errors import InputError
-from snf_deploy.model.backbones import resnet, swin, vit
+from snf_deploy.model.backbones import convnext, eva, mobile, resnet, swin, vit
 from snf_deploy.model.backbones.family import Family
 
-FAMILIES = (vit.FAMILY, swin.FAMILY, resnet.FAMILY)
+FAMILIES = (vit.FAMILY, swin.FAMILY, resnet.FAMILY, eva.FAMILY, convnext.FAMILY, mobile.FAMILY)
 
 
 def family_of(backbone: nn.Module, name: str) -> Family:
     """Match exact types: a subclass may add its shortcuts in another way."""
-    family = next((family for family in FAMILIES if type(backbone) is family.model_type), None)
+    family = next((family for family in FAMILIES if type(backbone) in family.model_types), None)
     obstacle = f"it is a {type(backbone).__name__}" if family is None else family.obstacle(backbone)
     if family is None or obstacle:
-        supported = ", ".join(family.name for family in FAMILIES)
-        raise InputError(f"The backbone {name} is not supported: {obstacle}. Choose a plain {supported}.")
+        raise InputError(f"The backbone {name} is not supported: {obstacle}. `snf backbones` lists those that are.")
     return family

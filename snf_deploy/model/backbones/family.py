@@ -27,7 +27,8 @@ class Width:
 @dataclass(frozen=True)
 class Family:
     name: str
-    model_type: type[nn.Module]
+    model_types: tuple[type[nn.Module], ...]
+    examples: tuple[str, ...]  # Names in timm.
     # Why this model of that type cannot be adapted, or None.
     obstacle: Callable[[Any], str | None]
     # A timm model and a flow length → the same model with flows on its shortcuts.
@@ -41,10 +42,12 @@ class Family:
     truncate: Callable[[Any, int], int]
     # A block's output → the features that the model would give if it ended there.
     pool: Callable[[Any, Tensor], Tensor]
-    # The side of its input must be a multiple of this.
-    size_step: Callable[[Any], int]
+    # These two also serve a model with no flows. The side of its input must be a multiple of this.
+    size_step: Callable[[Any], int] = lambda _: 32
     # Makes it take another height and width.
-    resize: Callable[[Any, tuple[int, int]], None]
+    resize: Callable[[Any, tuple[int, int]], None] = lambda *_: None
+    # In place, stops a model with flows from computing what its head never reads.
+    skip_unread: Callable[[Any], None] = lambda _: None
     # timm's translation of other projects' weight files.
     convert_weights: Callable[[dict[str, Tensor], Any], dict[str, Tensor]] = lambda state, _: state
 

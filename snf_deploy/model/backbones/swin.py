@@ -49,6 +49,10 @@ def _blocks(model: Any) -> list[AdaptedSwinBlock]:
     return [block for stage in model.layers for block in stage.blocks]
 
 
+def _timm_blocks(model: Any) -> list[Any]:
+    return [block for block in model.modules() if isinstance(block, swin_transformer.SwinTransformerBlock)]
+
+
 def widths(model: Any) -> dict[str, Width]:
     return dict(pair for index, block in enumerate(_blocks(model)) for pair in block.widths(str(index)))
 
@@ -67,7 +71,7 @@ def pool(_: Any, x: Tensor) -> Tensor:
 
 
 def size_step(model: Any) -> int:
-    return model.patch_embed.img_size[0] // _blocks(model)[0].block.window_size[0]
+    return model.patch_embed.img_size[0] // _timm_blocks(model)[0].window_size[0]
 
 
 def resize(model: Any, size: tuple[int, int]) -> None:
@@ -80,7 +84,7 @@ def resize(model: Any, size: tuple[int, int]) -> None:
     model.patch_embed.set_input_size(img_size=size)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="timm.layers.interpolate")  # timm's own use of torch.
-        for block in (adapted.block for adapted in _blocks(model)):
+        for block in _timm_blocks(model):
             block.set_input_size(scaled(block.input_resolution), scaled(block.window_size))
 
 
@@ -155,7 +159,8 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
 
 FAMILY = Family(
     "Swin",
-    swin_transformer.SwinTransformer,
+    (swin_transformer.SwinTransformer,),
+    ("swin_tiny_patch4_window7_224.ms_in1k", "swin_base_patch4_window7_224.ms_in22k"),
     obstacle,
     adapt,
     fold,
@@ -164,5 +169,5 @@ FAMILY = Family(
     pool,
     size_step,
     resize,
-    swin_transformer.checkpoint_filter_fn,
+    convert_weights=swin_transformer.checkpoint_filter_fn,
 )

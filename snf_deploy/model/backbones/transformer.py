@@ -1,4 +1,4 @@
-"""The folded layers that ViT and Swin share.
+"""The folded layers that ViT, EVA and Swin share.
 
 Tokens have shape (batch, tokens, channels). Linear layers get them as the rows of one matrix, which
 exports as Gemm: runtimes fuse its bias, also in INT8.
@@ -68,9 +68,15 @@ class Mixing(nn.Module):
 class Attention(Linked):
     """norm → self-attention → projection, inside consecutive windows of tokens or over all of them."""
 
-    def __init__(self, norm: nn.Module, attention: Any, projection: nn.Linear, bias: Tensor | None = None) -> None:
-        """`bias` is added to the scores, and has shape (windows or 1, heads, window, window)."""
+    def __init__(
+        self, norm: nn.Module, attention: Any, projection: nn.Linear, bias: Tensor | None, rotation: nn.Module | None
+    ) -> None:
+        """`bias` is added to the scores, and has shape (windows or 1, heads, window, window).
+
+        `rotation` is a linear map of the queries and keys.
+        """
         super().__init__()
+        self.rotation = rotation or nn.Identity()
         self.heads, self.width = attention.num_heads, projection.in_features
         self.norm = copy.deepcopy(norm)
         self.query, self.key, self.value = (
@@ -93,7 +99,7 @@ class Attention(Linked):
         x = self.normed(self.norm(x).flatten(0, 1))
         query, key, value = (layer(x).reshape(split) for layer in (self.query, self.key, self.value))
         query = self.query_norm(query) if self.scale is None else self.query_norm(query) * self.scale
-        mixed = self.mixing(query, self.key_norm(key), value, sizes).reshape(-1, width)
+        mixed = self.mixing(self.rotation(query), self.rotation(self.key_norm(key)), value, sizes).reshape(-1, width)
         return self.projection(self.mixed(self.output_norm(mixed))).reshape(-1, tokens, channels)
 
     def links(self) -> Iterator[Link]:
@@ -119,7 +125,8 @@ class Mlp(Linked):
 
     def links(self) -> Iterator[Link]:
         yield norm_link(self.norm, self.normed, *(m for m in self.hidden.children() if isinstance(m, nn.Linear)))
-        yield Link([self.activated], [self.last])
+        inner = self.hidden.norm
+        yield Link([self.activated], [self.last], list(inner.parameters()))
 
 
 class Skipped(nn.Module):
@@ -179,9 +186,9 @@ class AdaptedBlock(nn.Module):
         mlp = self.block.mlp
         return mlp(self.block.norm2(x)) if mlp.fc2.in_features else mlp.fc2.bias.clone()
 
-    def folded_attention(self, bias: Tensor | None = None) -> Attention | Skipped:
+    def folded_attention(self, bias: Tensor | None = None, rotation: nn.Module | None = None) -> Attention | Skipped:
         last = fold_branch_end(self.block.attn.proj, getattr(self.block, "ls1", None), self.attention_flow)
-        return Attention(self.block.norm1, self.block.attn, last, bias) if self.attends else Skipped(last)
+        return Attention(self.block.norm1, self.block.attn, last, bias, rotation) if self.attends else Skipped(last)
 
     def folded_mlp(self) -> Mlp | Skipped:
         last = fold_branch_end(self.block.mlp.fc2, getattr(self.block, "ls2", None), self.mlp_flow)

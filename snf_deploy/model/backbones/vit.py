@@ -1,4 +1,4 @@
-"""timm's VisionTransformer."""
+"""timm's VisionTransformer, which also holds DeiT, DINOv2, CLIP and SigLIP."""
 
 import copy
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from timm import layers
-from timm.models import vision_transformer
+from timm.models import deit, vision_transformer
 from torch import Tensor, nn
 
 from snf_deploy.model.backbones.family import Family, Width, copy_sharing_weights, foreign_part
@@ -16,19 +16,23 @@ from snf_deploy.model.folds import absorb_output
 
 
 class AdaptedVitBlock(AdaptedBlock):
+    class_token_only = False
+
     def forward(self, stream: Stream) -> Stream:
         block, (x, sizes) = self.block, unpack(stream)
         attended = block.attn(block.norm1(x), size_bias(sizes)) if self.attends else block.attn.proj.bias.clone()
         x = self.attention_flow(x) + block.ls1(attended)
         if self.merge is not None:
             x, sizes = self.merge(x, sizes)
+        if self.class_token_only:
+            x, sizes = x[:, :1], None
         return pack(self.mlp_flow(x) + block.ls2(self.mlp_branch(x)), sizes)
 
 
 class Tokens(nn.Module):
     """Ends the blocks of a model that keeps timm's pooling, which knows nothing of sizes."""
 
-    def forward(self, stream: Stream) -> Tensor:
+    def forward(self, stream: Stream, **_: object) -> Tensor:
         return unpack(stream)[0]
 
 
@@ -39,7 +43,7 @@ class Pooled(nn.Module):
         super().__init__()
         self.prefix = prefix
 
-    def forward(self, stream: Stream) -> Tensor:
+    def forward(self, stream: Stream, **_: object) -> Tensor:
         x, sizes = unpack(stream)
         x = nn.functional.layer_norm(x, x.shape[-1:])
         patches = x[:, self.prefix :]
@@ -53,9 +57,15 @@ class Pooled(nn.Module):
 
 def obstacle(model: Any) -> str | None:
     return (
-        foreign_part([model.patch_embed], layers.PatchEmbed)
-        or foreign_part(model.blocks, vision_transformer.Block)
+        foreign_part(model.blocks, vision_transformer.Block)
         or foreign_part((block.attn for block in model.blocks), layers.Attention)
+        or shared_obstacle(model)
+    )
+
+
+def shared_obstacle(model: Any) -> str | None:
+    return (
+        foreign_part([model.patch_embed], layers.PatchEmbed)
         or foreign_part((block.mlp for block in model.blocks), layers.Mlp, layers.GluMlp, layers.SwiGLU)
         or ("its attention is gated" if any(getattr(b.attn, "gate", None) for b in model.blocks) else None)
         or ("it pads its input" if model.patch_embed.dynamic_img_pad else None)
@@ -70,7 +80,13 @@ def adapt(model: Any, flow_layers: int) -> nn.Module:
 
 
 def _class_token_block(model: Any) -> AdaptedVitBlock | None:
-    return model.blocks[-2] if model.global_pool == "token" else None
+    """A distilled DeiT reads a second token."""
+    return model.blocks[-2] if model.global_pool == "token" and not hasattr(model, "dist_token") else None
+
+
+def skip_unread(model: Any) -> None:
+    if block := _class_token_block(model):
+        block.class_token_only = True
 
 
 def widths(model: Any) -> dict[str, Width]:
@@ -82,18 +98,23 @@ def widths(model: Any) -> dict[str, Width]:
 def truncate(model: Any, blocks: int) -> int:
     model.blocks = nn.Sequential(*model.blocks[:blocks], Pooled(model.num_prefix_tokens))
     model.norm, model.fc_norm, model.attn_pool, model.global_pool = nn.Identity(), nn.Identity(), None, ""
+    if hasattr(model, "dist_token"):  # Its own head would look for two tokens.
+        model.forward_head = nn.Identity().forward
     return model.embed_dim * (2 if model.num_prefix_tokens else 1)
+
+
+def blank_patches(model: Any) -> Tensor:
+    grid = model.patch_embed.grid_size
+    shape = grid if model.dynamic_img_size else (grid[0] * grid[1],)
+    return model.patch_embed.proj.weight.new_zeros(1, *shape, model.embed_dim)
 
 
 class Positions(nn.Module):
     """Class and register tokens are zero padding plus a constant, which needs no batch size."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, prefix: int, table: Tensor) -> None:
         super().__init__()
-        self.prefix = model.num_prefix_tokens
-        grid = model.patch_embed.grid_size
-        shape = grid if model.dynamic_img_size else (grid[0] * grid[1],)
-        self.table = nn.Buffer(model._pos_embed(model.patch_embed.proj.weight.new_zeros(1, *shape, model.embed_dim)))
+        self.prefix, self.table = prefix, nn.Buffer(table)
 
     def forward(self, x: Tensor) -> Tensor:
         return (nn.functional.pad(x, (0, 0, self.prefix, 0)) if self.prefix else x) + self.table
@@ -142,13 +163,13 @@ class ClassTokenBlock(TransformerBlock):
         return eager[:, :1]
 
 
-def fold_block(adapted: AdaptedVitBlock, class_token_only: bool) -> TransformerBlock:
-    attention: nn.Module = adapted.folded_attention()
+def fold_block(adapted: AdaptedVitBlock, class_token_only: bool, rotation: nn.Module | None) -> TransformerBlock:
+    attention: nn.Module = adapted.folded_attention(rotation=rotation)
     if not class_token_only:
         return TransformerBlock(attention, adapted)
     if isinstance(attention, Attention):
-        norms = attention.query_norm, attention.key_norm, attention.output_norm
-        attention = ClassAttention(attention) if all(isinstance(norm, nn.Identity) for norm in norms) else attention
+        extras = attention.query_norm, attention.key_norm, attention.output_norm, attention.rotation
+        attention = ClassAttention(attention) if all(isinstance(part, nn.Identity) for part in extras) else attention
     return ClassTokenBlock(attention, adapted)
 
 
@@ -165,13 +186,20 @@ class Pooling(nn.Module):
 
 
 def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
+    return fold_tokens(model, head, normalization, model._pos_embed(blank_patches(model)), None)
+
+
+def fold_tokens(
+    model: Any, head: nn.Linear, normalization: Normalization, table: Tensor, rotation: nn.Module | None
+) -> Folded:
+    """`table` holds the tokens of a blank image."""
     *blocks, end = model.blocks
     return Folded(
         [
             PatchEmbedding(model.patch_embed, normalization),
-            Positions(model),
+            Positions(model.num_prefix_tokens, table),
             copy.deepcopy(model.norm_pre),
-            *(fold_block(block, class_token_only=block is _class_token_block(model)) for block in blocks),
+            *(fold_block(block, block is _class_token_block(model), rotation) for block in blocks),
             copy.deepcopy(end),
             Pooling(model),
             copy.deepcopy(head),
@@ -181,7 +209,17 @@ def fold(model: Any, head: nn.Linear, normalization: Normalization) -> Folded:
 
 FAMILY = Family(
     "ViT",
-    vision_transformer.VisionTransformer,
+    (vision_transformer.VisionTransformer, deit.VisionTransformerDistilled),
+    (
+        "vit_tiny_patch16_224.augreg_in21k_ft_in1k",
+        "vit_small_patch16_224.augreg_in21k_ft_in1k",
+        "vit_base_patch16_224.augreg_in21k",
+        "deit_tiny_distilled_patch16_224.fb_in1k",
+        "deit3_small_patch16_224.fb_in22k_ft_in1k",
+        "vit_small_patch14_reg4_dinov2.lvd142m",
+        "vit_base_patch32_clip_224.openai",
+        "vit_base_patch16_siglip_224.v2_webli",
+    ),
     obstacle,
     adapt,
     fold,
@@ -190,5 +228,6 @@ FAMILY = Family(
     pool=lambda model, x: Pooled(model.num_prefix_tokens)(x),
     size_step=lambda model: max(model.patch_embed.patch_size),
     resize=lambda model, size: model.set_input_size(img_size=size),
+    skip_unread=skip_unread,
     convert_weights=vision_transformer.checkpoint_filter_fn,
 )

@@ -40,7 +40,8 @@ def _narrow(width: Width, groups: torch.Tensor) -> None:
         if isinstance(layer, nn.Linear):
             layer.out_features, layer.in_features = layer.weight.shape
         elif isinstance(layer, nn.Conv2d):
-            layer.out_channels, layer.in_channels = layer.weight.shape[:2]
+            layer.groups = len(kept) if layer.groups > 1 else 1  # Only a depthwise one has groups here.
+            layer.out_channels, layer.in_channels = len(layer.weight), layer.weight.shape[1] * layer.groups
         else:
             layer.num_features = len(kept)
     width.narrow(groups)

@@ -1,0 +1,100 @@
+"""One method trained on one data set. A work folder keeps what it learnt and how it scored."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from layouts import read_other_domain, read_splits
+from methods import METHODS
+
+from snf_deploy.data.folder import label_indices
+from snf_deploy.data.metrics import run_on
+from snf_deploy.model.adapted import Adapted
+from snf_deploy.model.device import fastest_precision
+from snf_deploy.model.pretrained import Backbone, load_backbone
+from snf_deploy.model.recipe import Recipe
+from snf_deploy.progress import log
+from snf_deploy.staging import staged
+from snf_deploy.train.lessons import read_lessons
+from snf_deploy.train.loop import Training
+from snf_deploy.train.pipeline import new_model
+
+
+def model_for(method: str, backbone: Backbone, recipe: Recipe, classes: int) -> Adapted:
+    """Full fine-tuning changes the weights of `backbone`."""
+    model = new_model(backbone, recipe, classes)
+    torch.manual_seed(recipe.seed)
+    METHODS[method](model)
+    return model
+
+
+@dataclass(frozen=True)
+class Run:
+    method: str
+    recipe: Recipe
+    data: Path
+    work: Path
+    device: torch.device
+    weights: Path | None = None
+
+    def held_out_rank(self) -> tuple[float, float]:
+        """Higher is better."""
+        saved = self._trained()
+        return saved["held_out_accuracy"], -saved["held_out_loss"]
+
+    def facts(self, other_domain: Path | None = None) -> dict[str, float]:
+        """Accuracy on the test images, in the precision of training and among the classes that they have."""
+
+        def compute() -> dict[str, float]:
+            saved, (train, test) = self._trained(), read_splits(self.data)
+            labels = sorted({sample.label for sample in train})
+            test = test if other_domain is None else read_other_domain(other_domain, labels)
+            model = self._model(len(labels))
+            model.load_state_dict(model.state_dict() | saved["state"])
+            model = model.hastened()
+
+            def logits(pixels: np.ndarray) -> np.ndarray:
+                with torch.no_grad(), fastest_precision(self.device):
+                    features = model.features(torch.from_numpy(pixels).to(self.device))
+                return model.head(features.float()).detach().cpu().numpy()
+
+            truth = label_indices(test, labels)
+            present = np.unique(truth)
+            found = present[run_on(logits, test, model.preprocessing, "Testing")[:, present].argmax(1)]
+            parameters = sum(tensor.numel() for key, tensor in saved["state"].items() if not key.startswith("head."))
+            return {"accuracy": 100 * float((found == truth).mean()), "parameters": parameters, "s": saved["seconds"]}
+
+        return self._remembered(compute, "test", str(other_domain))
+
+    def _model(self, classes: int) -> Adapted:
+        backbone = load_backbone(self.recipe.backbone, self.weights, self.recipe.image_size)
+        return model_for(self.method, backbone, self.recipe, classes).to(self.device)
+
+    def _trained(self) -> dict:
+        def compute() -> dict:
+            recipe, samples = self.recipe, read_splits(self.data)[0]
+            log.info("%s on %s: %s", self.method, self.data.name, recipe)
+            labels = sorted({sample.label for sample in samples})
+            model = self._model(len(labels))
+            lessons = read_lessons(samples, None, labels, model.preprocessing, recipe, self.work)
+            training, start = Training(model, lessons, recipe), time.perf_counter()
+            training.finish()
+            seconds = time.perf_counter() - start
+            loss, accuracy = training.score_held_out()
+            state = {key: tensor.data.cpu() for key, tensor in model.named_parameters() if tensor.requires_grad}
+            return {"state": state, "seconds": seconds, "held_out_loss": loss, "held_out_accuracy": accuracy}
+
+        return self._remembered(compute, "trained")
+
+    def _remembered(self, compute: Callable[[], dict], *what: str) -> dict:
+        key = msgspec.json.encode([self.method, self.recipe, str(self.data.resolve()), str(self.weights), what])
+        file = self.work / f"{what[0]}-{hashlib.sha256(key).hexdigest()[:16]}.pt"
+        if not file.exists():
+            with staged(file, overwrite=False, check_ours=bool) as new:
+                torch.save(compute(), new)
+        return torch.load(file)
