@@ -8,21 +8,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from snf_deploy.errors import InputError, SnfError
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
+def stage_of(final: Path) -> Path:
+    return final.with_name(f".{final.name}.partial")
+
+
 @contextmanager
-def staged(out: Path, overwrite: bool, check_ours: Callable[[Path], object]) -> Iterator[Path]:
+def staged(
+    out: Path, overwrite: bool, check_ours: Callable[[Path], object], then: Callable[[], object] = bool
+) -> Iterator[Path]:
     """Yield a path at which to write a file or folder, and move it to `out` if the body succeeds.
 
     Collisions are found on entry. `check_ours` raises if an existing `out` is not ours to replace.
+    `then` runs last, whatever happened, while other writers are still kept out.
     """
+    from filelock import FileLock, Timeout  # Its import would slow every start of the runtime.
+
     final = out.resolve()
-    stage = final.with_name(f".{final.name}.partial")
+    stage = stage_of(final)
     new, old = stage / "new", stage / "old"
 
     def check_free() -> None:
@@ -52,7 +59,7 @@ def staged(out: Path, overwrite: bool, check_ours: Callable[[Path], object]) -> 
         _remove(new)
         check_free()
         yield new
-        _flush(new)
+        flush(new)
         check_free()
         if not final.is_dir():
             new.replace(final)
@@ -60,9 +67,12 @@ def staged(out: Path, overwrite: bool, check_ours: Callable[[Path], object]) -> 
             final.rename(old)
             new.rename(final)
     finally:
-        restore()
-        shutil.rmtree(stage, ignore_errors=True)
-        lock.release()
+        try:
+            restore()
+            then()
+            shutil.rmtree(stage, ignore_errors=True)
+        finally:
+            lock.release()
 
 
 def _exchange(a: Path, b: Path) -> bool:
@@ -78,7 +88,7 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     for file in filter(Path.is_file, [path, *path.rglob("*")]):
         with file.open("r+b") as stream:
             os.fsync(stream.fileno())

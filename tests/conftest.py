@@ -1,14 +1,21 @@
 """Torch is imported only where it is needed, because `runtime/` also runs without it."""
 
+import json
 import os
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 
+import cpp_builds
 import pytest
 from colours import write_folder
 from PIL import Image
 
+from snf_deploy.cli import app
+from snf_deploy.errors import SnfError
+from snf_deploy.progress import log
+from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.engines import cuda
 
 
@@ -72,6 +79,49 @@ def stored():
 @pytest.fixture
 def copy_of(stored, tmp_path):
     return lambda target="onnx", name="copy": shutil.copytree(stored(target), tmp_path / name)
+
+
+@pytest.fixture
+def shared(stored, tmp_path):
+    """target → a copy of a stored engine with two tasks: `colours` knows `data`, and `pair` two of its classes."""
+    folder = stored().parents[1] / "v2"
+    return lambda target="onnx": shutil.copytree(folder / f"tasks.{target}", tmp_path / f"tasks.{target}")
+
+
+@pytest.fixture
+def snf(capfd, monkeypatch, tmp_path):
+    """Runs a command line in this process and in an empty folder, and returns (exit code, stdout, stderr)."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("handlers", "level", "propagate"):
+        monkeypatch.setattr(log, name, getattr(log, name))
+
+    def run(*arguments, main=app.main):
+        monkeypatch.setattr(sys, "argv", ["snf", *map(str, arguments)])
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capfd.readouterr()
+
+    return run
+
+
+@pytest.fixture(params=["python", pytest.param("cpp", marks=pytest.mark.cpp)])
+def load(request, data):
+    """(bundle, device, task) → the exit code, and the error or the label of a yellow image."""
+    image = data / "猫" / "0-1.png"
+
+    def in_python(bundle, device="cpu", task=None):
+        try:
+            return 0, Classifier(bundle, device).predict(image, task).label
+        except SnfError as error:
+            return error.exit_code, str(error)
+
+    def in_cpp(bundle, device="cpu", task=None):
+        build = cpp_builds.build("cpp-address").need("openvino" if (bundle / "model.xml").exists() else "onnx")
+        done = build.run("snf-classify", "--device", device, *(["--task", task] if task else []), bundle, image)
+        return done.returncode, done.stderr if done.returncode else json.loads(done.stdout)["label"]
+
+    return in_python if request.param == "python" else in_cpp
 
 
 @pytest.fixture

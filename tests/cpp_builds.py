@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "runtimes" / "cpp"
 TARGETS = {
     "cpp": ["all"],
-    "cpp-address": ["snf-classify", *(f"snf-test-{name}" for name in ("api", "fuzz", "pixels", "threads"))],
+    "cpp-address": ["snf-classify", *(f"snf-test-{name}" for name in ("api", "fuzz", "pixels", "tasks", "threads"))],
     "cpp-thread": ["snf-test-threads"],
 }
 BACK_ENDS = {"onnx": "ONNXRuntime", "openvino": "OpenVINO", "tensorrt": "TensorRT"}

@@ -14,28 +14,10 @@ from safetensors.torch import save_file
 from snf_deploy import extras
 from snf_deploy.cli import app
 from snf_deploy.export.profile import read_profile
-from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.engines import cuda
 
 PROFILES = Path(__file__).parents[1] / "export" / "profiles"
-
-
-@pytest.fixture
-def snf(capfd, monkeypatch, tmp_path):
-    """Runs a command line in this process and in an empty folder, and returns (exit code, stdout, stderr)."""
-    monkeypatch.chdir(tmp_path)
-    for name in ("handlers", "level", "propagate"):
-        monkeypatch.setattr(log, name, getattr(log, name))
-
-    def run(*arguments, main=app.main):
-        monkeypatch.setattr(sys, "argv", ["snf", *map(str, arguments)])
-        capfd.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capfd.readouterr()
-
-    return run
 
 
 def in_new_process(*arguments, setup="", check=""):

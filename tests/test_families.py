@@ -30,7 +30,7 @@ def assert_exact(found, expected):
 
 
 def rescale_at_random(folded, pixels):
-    free, statistics = [link for link in folded.links() if not link.fixed], calibrate(folded, [pixels.numpy()])
+    free, statistics = [link for link in folded.links() if not link.fixed], calibrate(folded, [(pixels.numpy(),)])
     for link in free:
         rescale(link, torch.randn_like(statistics[link.sites[0]].mean[0]).exp())
     return free

@@ -95,7 +95,7 @@ def test_layer_norm_stays_one_node_that_accumulates_in_fp32():
 @pytest.mark.parametrize("family", ["vit", "swin"])
 def test_int8_leaves_a_transformers_stream_and_flows_in_float(family):
     model = tiny.adapted(family, 2, spread=0.3)
-    quantized = to_onnx(int8.quantize(model.fold(), [colours.pixels(8)], tensorrt.SCHEME), model.preprocessing)
+    quantized = to_onnx(int8.quantize(model.fold(), [(colours.pixels(8),)], tensorrt.SCHEME), model.preprocessing)
     readers = {
         reader.op_type
         for node in quantized.graph

@@ -29,6 +29,13 @@ def test_bundle(stored, target):
     assert classifier.labels == ("1", "10", "2", "猫")
 
 
+@pytest.mark.parametrize("target", ["onnx", "openvino"])
+def test_shared_bundle(shared, data, target):
+    classifier = Classifier(shared(target), "cpu")
+    classifier.self_test()
+    assert {found.label for found in classifier.predict_tasks(data / "2" / "0-1.png").values()} == {"2"}
+
+
 def test_optimized_checkpoint():
     """It has every kind of reduction, so none can change its meaning."""
     checkpoint = load_checkpoint(STORED.with_name("v2") / "run-fast.pt")

@@ -36,7 +36,7 @@ find_package(Threads REQUIRED)
 set(SNF_DEPENDENCIES JPEG::JPEG PNG::PNG OpenSSL::Crypto nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(snf-objects OBJECT
-    src/bundle.cpp src/cache.cpp src/classifier.cpp src/files.cpp src/manifest.cpp src/trust.cpp
+    src/bundle.cpp src/cache.cpp src/classifier.cpp src/files.cpp src/manifest.cpp src/tasks.cpp src/trust.cpp
     src/engines/devices.cpp src/engines/engine.cpp
     src/image/jpeg.cpp src/image/orientation.cpp src/image/png.cpp src/image/preprocessing.cpp src/image/resize.cpp)
 include(BackEnds)

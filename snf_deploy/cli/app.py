@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from typer import Typer
 
-from snf_deploy.cli import making, using
+from snf_deploy.cli import making, tasks, using
 from snf_deploy.errors import InputError, SnfError
 from snf_deploy.progress import show_progress
 
@@ -15,6 +15,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": making.train,
     "export": making.export,
     "optimize": making.optimize,
+    "add-task": tasks.add_task,
+    "remove-task": tasks.remove_task,
     "eval": using.evaluate,
     "predict": using.predict,
     "verify": using.verify,

@@ -11,9 +11,9 @@ from snf_deploy.cli.options import (
     BuildOnDevice,
     CheckpointPath,
     Device,
-    GateData,
     Json,
     MaxBatch,
+    MaxDrop,
     Overwrite,
     ProfilePath,
     Target,
@@ -90,19 +90,25 @@ def train(
 
 
 def export(
-    checkpoint: CheckpointPath,
+    checkpoint: Annotated[
+        list[str], Option(metavar="[NAME=]FILE", help="From snf train or snf optimize. Several share one engine.")
+    ],
     target: Target,
     profile: ProfilePath = None,
     precision: Annotated[
         str,
         Option(help="fp32, fp16, bf16, int8, or auto: the fastest float precision that passes the parity gate."),
     ] = "auto",
-    data: GateData = None,
-    out: Annotated[Path | None, Option(help="The bundle to write.", show_default="run.TARGET beside run.pt")] = None,
-    max_drop: Annotated[
-        float | None, Option(help="Points of accuracy that may be lost.", show_default="1, or as optimized")
+    data: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]DIR", help="Labelled images for the parity gate.", show_default="the training images"),
     ] = None,
+    out: Annotated[Path | None, Option(help="The bundle to write.", show_default="run.TARGET beside run.pt")] = None,
+    max_drop: MaxDrop = None,
     max_batch: MaxBatch = 16,
+    max_flow_layers: Annotated[
+        int | None, Option(min=1, help="Make a shared engine, to which tasks with flows this long can be added.")
+    ] = None,
     build_on_device: BuildOnDevice = False,
     weights: Weights = None,
     device: Device = "auto",
@@ -123,6 +129,7 @@ def export(
         data=data,
         max_drop=max_drop,
         max_batch=max_batch,
+        max_flow_layers=max_flow_layers,
         build_on_device=build_on_device,
         weights=weights,
         device=device,
@@ -132,9 +139,10 @@ def export(
     if json:
         print_json({"path": str(bundle.path), **bundle.describe()})
     else:
-        assert bundle.manifest.verification is not None
         print(f"Wrote {bundle.path} in {bundle.manifest.precision}, with {bundle.manifest.built_with}.")
-        print_verification(bundle.manifest.verification)
+        for task in bundle.manifest.tasks:
+            print(f"{task.name}: " if bundle.manifest.sharing else "", end="")
+            print_verification(bundle.manifest.verification_of(task))
 
 
 def optimize(

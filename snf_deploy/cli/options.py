@@ -28,6 +28,10 @@ Target = Annotated[str, Option(help="onnx, openvino or tensorrt.")]
 ProfilePath = Annotated[
     Path | None, Option(callback=_take_defaults, is_eager=True, help="A TOML device profile. Flags override it.")
 ]
+MaxDrop = Annotated[
+    float | None, Option(help="Points of accuracy that may be lost.", show_default="1, or as optimized")
+]
+Task = Annotated[str | None, Option(metavar="NAME", help="Which task, if the bundle has several.")]
 MaxBatch = Annotated[int, Option(min=1, help="The most images in one engine call.")]
 BuildOnDevice = Annotated[bool, Option(help="Leave the TensorRT engine to be built where the bundle is first loaded.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output of this command.")]

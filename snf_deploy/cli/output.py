@@ -31,7 +31,8 @@ def _text(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def print_verification(verification: Verification) -> None:
+def print_verification(verification: Verification | None) -> None:
+    assert verification is not None
     kind = "real" if verification.real_images else "generated"
     print(f"Parity {verification.verdict} on {verification.images} {kind} images: {verification.reason}.")
     if verification.engine_ran:
@@ -67,5 +68,4 @@ def print_optimized(result: "Result", for_latency: bool) -> None:
         print("The time limit cut the search short. A higher --time-limit may find more.")
     for refusal in result.refused:
         print(f"Turned down, so the verdict below is not the first on its images: {refusal}")
-    assert manifest.verification is not None
     print_verification(manifest.verification)

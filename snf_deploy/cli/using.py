@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from snf_deploy.cli.options import BundlePath, Device, GateData, Json, ModelPath, Threads, Weights
+from snf_deploy.cli.options import BundlePath, Device, GateData, Json, ModelPath, Task, Threads, Weights
 from snf_deploy.errors import InputError
 from snf_deploy.extras import require_training
 
@@ -28,6 +28,7 @@ def _checkpoint(path: Path) -> "Checkpoint":
 def evaluate(
     model: ModelPath,
     data: Annotated[Path, Option(help="A folder with one subfolder of images per class.")],
+    task: Task = None,
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -38,7 +39,9 @@ def evaluate(
     from snf_deploy.runtime import Classifier
 
     if model.is_dir():
-        score = Classifier(model, device, threads).evaluate(data)
+        score = Classifier(model, device, threads).evaluate(data, task)
+    elif task is not None:
+        raise InputError(f"--task is for bundles, and {model} is none. Leave it out.")
     else:
         score = _checkpoint(model).evaluate(data, weights, device, threads)
     if json:
@@ -52,6 +55,7 @@ def evaluate(
 def predict(
     bundle: BundlePath,
     images: Annotated[list[Path], Argument(metavar="FILE_OR_DIR...", help="Images, or folders to search for them.")],
+    task: Annotated[list[str] | None, Option(metavar="NAME", help="Which task. Repeat it to ask several.")] = None,
     top_k: Annotated[int | None, Option(min=1, metavar="K", help="List the K likeliest labels.")] = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -62,24 +66,29 @@ def predict(
     from snf_deploy.data.folder import expand_folders
     from snf_deploy.runtime import Classifier
 
-    files, failed = expand_folders(images), False
-    for file, result in zip(files, Classifier(bundle, device, threads).predict_each(files), strict=True):
+    files, failed, classifier = expand_folders(images), False, Classifier(bundle, device, threads)
+    tasks, shared = task or [classifier.bundle.task(None).name], classifier.bundle.manifest.sharing is not None
+    for file, result in zip(files, classifier.predict_tasks_each(files, tasks), strict=True):
         if isinstance(result, InputError):
             failed = True
             print(f"Error: {result}", file=sys.stderr)
             if json:
                 print_json({"path": str(file), "error": str(result)})
-        elif json:
-            top = {"top": [{"label": label, "score": score} for label, score in result.top(top_k)]} if top_k else {}
-            print_json({"path": str(file), "label": result.label, "score": result.score, **top})
-        else:
-            print(file, *(f"{label}\t{score:.3f}" for label, score in result.top(top_k or 1)), sep="\t")
+            continue
+        for name, found in result.items():
+            which, top = {"task": name} if shared else {}, found.top(top_k or 1)
+            if json:
+                more = {"top": [{"label": label, "score": score} for label, score in top]} if top_k else {}
+                print_json({"path": str(file), **which, "label": found.label, "score": found.score, **more})
+            else:
+                print(file, *which.values(), *(f"{label}\t{score:.3f}" for label, score in top), sep="\t")
     if failed:
         raise Exit(InputError.exit_code)
 
 
 def verify(
     bundle: BundlePath,
+    task: Annotated[str | None, Option(metavar="NAME", help="Which task.", show_default="every self-test")] = None,
     checkpoint: Annotated[Path | None, Option(help="Also run the parity gate against this checkpoint.")] = None,
     data: GateData = None,
     max_drop: Annotated[
@@ -98,6 +107,7 @@ def verify(
         if any(option is not None for option in (data, max_drop, weights)):
             raise InputError("--data, --max-drop and --weights are for the parity gate. Add --checkpoint to run it.")
         classifier = Classifier(bundle, device, threads, recheck=True)
+        classifier.self_test(task)
         runtime, ran = classifier.engine.runtime, not classifier.is_stand_in
         if json:
             print_json({"self_test": "passed", "runtime": runtime, "device": classifier.device, "engine_ran": ran})
@@ -109,7 +119,7 @@ def verify(
     from snf_deploy.export import pipeline
 
     verification = pipeline.verify(
-        bundle, checkpoint, data=data, max_drop=max_drop, weights=weights, device=device, threads=threads
+        bundle, checkpoint, task=task, data=data, max_drop=max_drop, weights=weights, device=device, threads=threads
     )
     if json:
         error = (
@@ -124,6 +134,7 @@ def verify(
 
 def bench(
     bundle: BundlePath,
+    task: Task = None,
     batch: Annotated[
         list[int] | None,
         Option(min=1, help="A batch size. Repeat it for several.", show_default="1 and the maximum"),
@@ -137,7 +148,7 @@ def bench(
     from snf_deploy.cli.output import print_json
     from snf_deploy.runtime import Classifier, timing
 
-    classifier = Classifier(bundle, device, threads)
+    classifier = Classifier(bundle, device, threads).for_task(task)
     sizes = batch or sorted({1, classifier.bundle.manifest.max_batch})
     timings = [timing.bench(classifier, size, seconds) for size in sizes]
     runtime, precision = classifier.engine.runtime, classifier.precision

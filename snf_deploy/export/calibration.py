@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from snf_deploy.data.images import Pixels
 from snf_deploy.model.device import strict_fp32
 from snf_deploy.model.folded import Folded, Site
 
-# A range covers this share of the images completely, so that a few odd ones do not coarsen it for all.
-_COVERED = 0.95
+# A range may leave out this share of a task's images, so that a few odd ones do not coarsen it for all.
+_UNCOVERED = 0.05
+
+# Batches of a folded model's arguments.
+Inputs = Iterable[tuple[np.ndarray, ...]]
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,24 @@ class Statistics:
     low: Tensor
     high: Tensor
     mean: Tensor
+    uncovered: float
 
     def scaled(self, factors: Tensor) -> "Statistics":
-        return Statistics(self.low * factors, self.high * factors, self.mean * factors)
+        return Statistics(self.low * factors, self.high * factors, self.mean * factors, self.uncovered)
 
     def range(self) -> tuple[Tensor, Tensor]:
         """One range for all channels, which includes zero."""
-        low, high = self.low.amin(1).quantile(1 - _COVERED), self.high.amax(1).quantile(_COVERED)
+        low, high = self.low.amin(1).quantile(self.uncovered), self.high.amax(1).quantile(1 - self.uncovered)
         return low.clamp_max(0), high.clamp_min(1e-6)
 
 
-def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Statistics]:
+def calibrate(model: Folded, batches: Inputs, tasks: int = 1) -> dict[nn.Module, Statistics]:
     """The statistics of the input of every site and every weighted layer."""
     seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
 
     def record(module: nn.Module, inputs: tuple[Tensor]) -> None:
         first = module.channels_first if isinstance(module, Site) else isinstance(module, nn.Conv2d)
-        x, positions = (inputs[0].flatten(2), 2) if first else (inputs[0].unflatten(0, (len(pixels), -1)), 1)
+        x, positions = (inputs[0].flatten(2), 2) if first else (inputs[0].unflatten(0, (len(batch[0]), -1)), 1)
         seen[module].append(torch.stack([x.amin(positions), x.amax(positions), x.mean(positions)]))
 
     watched = [m for m in model.modules() if isinstance(m, Site)] + [c for k in model.links() for c in k.consumers]
@@ -46,9 +50,9 @@ def calibrate(model: Folded, batches: Iterable[Pixels]) -> dict[nn.Module, Stati
     device = next(model.parameters()).device
     try:
         with torch.no_grad(), strict_fp32():
-            for pixels in batches:
-                model(torch.from_numpy(pixels).to(device))
+            for batch in batches:
+                model(*(torch.from_numpy(array).to(device) for array in batch))
     finally:
         for hook in hooks:
             hook.remove()
-    return {module: Statistics(*torch.cat(parts, 1)) for module, parts in seen.items()}
+    return {module: Statistics(*torch.cat(parts, 1), uncovered=_UNCOVERED / tasks) for module, parts in seen.items()}  # type: ignore[misc]

@@ -41,7 +41,7 @@ def rescale(link: Link, factors: Tensor) -> None:
     if link.needs_mul:
         site.steps.append(Shortcut(per_channel(1 / factors, site.channels_first), [], None))
     if link.restored:
-        site.restoring.append(Shortcut(per_channel(factors, site.channels_first), [], None))
+        link.sites[-1].restoring.append(Shortcut(per_channel(factors, site.channels_first), [], None))
 
 
 def _column_peaks(layer: Weighted) -> Tensor:

@@ -41,10 +41,10 @@ class Evidence:
         calibrated = set(self.for_calibration() if precision == "int8" else ())
         return [sample for sample in self.unseen if sample not in calibrated][:MAX_JUDGED_IMAGES]
 
-    def require(self, precision: str) -> None:
+    def require(self, precision: str, subject: str = "the model") -> None:
         if precision != "fp32" and not (self.for_judging(precision) and self.for_calibration()):
             raise InputError(
-                f"{precision} must be judged on real images that the model was not trained on, and "
+                f"{precision} must be judged on real images that {subject} was not trained on, and "
                 f"{len(self.unseen)} were found. Pass a folder of labelled images with --data, or use --precision fp32."
             )
 

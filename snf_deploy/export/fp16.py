@@ -1,14 +1,14 @@
 """Half precision."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 
-from snf_deploy.data.images import Pixels
 from snf_deploy.errors import CheckFailedError
+from snf_deploy.export.calibration import Inputs
 from snf_deploy.model.folded import Block, Folded
 
 # Half of fp16's largest number, since other images will reach somewhat further.
@@ -32,15 +32,15 @@ class _Peak(TorchFunctionMode):
         return result
 
 
-def check_range(model: Folded, batches: Iterable[Pixels]) -> None:
+def check_range(model: Folded, batches: Inputs) -> None:
     """Refuse a model with a tensor near fp16's limit.
 
     Running the engine does not always show this: a CPU computes fp16 graphs in fp32, and GPUs differ
     in which intermediate results they round.
     """
     device = next(model.parameters()).device
-    for pixels in batches:
-        x, blocks = torch.from_numpy(pixels).to(device), 0
+    for batch in batches:
+        x, blocks = model.entrance(*(torch.from_numpy(array).to(device) for array in batch)), 0
         for layer in model.layers:
             with torch.no_grad(), _Peak() as peak:
                 x = layer(x)

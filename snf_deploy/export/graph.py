@@ -10,7 +10,7 @@ from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from snf_deploy.data.images import Preprocessing
-from snf_deploy.runtime.engines.engine import INPUT, OUTPUT
+from snf_deploy.runtime.engines.engine import INPUTS
 
 # The first opset with Gelu, and one that TensorRT 10.3 reads. A module that needs a later one says so.
 OPSET = 20
@@ -23,22 +23,25 @@ class _Float32Output(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        return self.model(pixels).float()
+    def forward(self, inputs: tuple[Tensor, ...]) -> Tensor:
+        return self.model(*inputs).float()
 
 
-def to_onnx(model: nn.Module, preprocessing: Preprocessing) -> ir.Model:
+def to_onnx(model: nn.Module, preprocessing: Preprocessing, *flows: Tensor) -> ir.Model:
+    """A shared model needs one task's `flows`, as an example."""
     # With an example batch of 1, the exporter would fix the batch size.
-    example = torch.zeros(2, preprocessing.height, preprocessing.width, 3, dtype=torch.uint8)
+    pixels = torch.zeros(2, preprocessing.height, preprocessing.width, 3, dtype=torch.uint8)
+    example = pixels, *(values.repeat(2, 1) for values in flows)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # torch's own use of its deprecated functions.
+        warnings.filterwarnings("ignore", ".*axis name")  # It finds that both inputs have the same batch size.
         program = torch.onnx.export(
             _Float32Output(model).eval(),
             (example,),
-            input_names=[INPUT],
-            output_names=[OUTPUT],
-            dynamic_shapes=({0: "batch"},),
+            input_names=INPUTS[: len(example)],
+            output_names=["features" if flows else "logits"],
+            dynamic_shapes=(({0: "batch"},) * len(example),),
             opset_version=max(getattr(module, "opset", OPSET) for module in model.modules()),
             dynamo=True,
             verbose=False,

@@ -6,25 +6,23 @@ are rescaled to even out their ranges, which is exact, and afterwards each bias 
 """
 
 import copy
-from collections.abc import Iterable
 from typing import Any
 
 import torch
 from timm.layers import Conv2dSame, pad_same
 from torch import Tensor, nn
 
-from snf_deploy.data.images import Pixels
 from snf_deploy.export.attention import fuse_attention
-from snf_deploy.export.calibration import Statistics, calibrate
+from snf_deploy.export.calibration import Inputs, Statistics, calibrate
 from snf_deploy.export.equalize import even_factors, rescale
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.model.folded import Folded, Site, Weighted
 from snf_deploy.model.folds import bias_of, input_factors
 
 
-def quantize(model: Folded, batches: Iterable[Pixels], scheme: Scheme) -> Folded:
+def quantize(model: Folded, batches: Inputs, scheme: Scheme, tasks: int = 1) -> Folded:
     model = copy.deepcopy(model)
-    statistics, links = calibrate(model, batches), list(model.links())
+    statistics, links = calibrate(model, batches, tasks), list(model.links())
     for link in links:
         if not link.fixed and any(site.role in scheme.roles for site in link.sites):
             factors = even_factors(link, statistics, scheme.smoothing)

@@ -17,7 +17,7 @@ from snf_deploy.data.split import ImageRecord
 from snf_deploy.errors import InputError
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import explain_memory_errors, select_device
-from snf_deploy.model.pretrained import load_backbone
+from snf_deploy.model.pretrained import Backbone, load_backbone
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.model.reductions import MergedTokens, Reduction, SmallerImages, reduce
 
@@ -110,7 +110,11 @@ class Checkpoint:
         return model.to(original.mean)
 
     def original(self, weights: Path | None = None) -> Adapted:
-        """Rebuild the trained model on the same backbone weights that it was trained on."""
+        """Rebuild the trained model."""
+        return self.original_on(self.backbone(weights))
+
+    def backbone(self, weights: Path | None = None) -> Backbone:
+        """With the same weights that it was trained on."""
         metadata, name = self.metadata, self.metadata.recipe.backbone
         if weights is None and metadata.weights is not None:
             weights = self.locate(metadata.weights)
@@ -120,6 +124,10 @@ class Checkpoint:
                 f"{self.path} was trained on other weights of {name} (sha256 {metadata.backbone_sha256[:8]}…, "
                 f"found {backbone.sha256[:8]}…). Pass the original file with --weights."
             )
+        return backbone
+
+    def original_on(self, backbone: Backbone) -> Adapted:
+        metadata, name = self.metadata, backbone.name
         model = Adapted(backbone, metadata.recipe.flow_layers, len(metadata.labels))
         model.preprocessing = metadata.preprocessing
         try:
@@ -153,7 +161,7 @@ class Checkpoint:
             "adapter_parameters": sum(t.numel() for key, t in self.state.items() if key.startswith("flows.")),
             "head_parameters": sum(t.numel() for key, t in self.state.items() if key.startswith("head.")),
             "labels": metadata.labels,
-            "preprocessing": metadata.preprocessing,
+            "preprocessing": self.preprocessing,
             "training_images": roles.count("train"),
             "held_out_images": roles.count("held-out"),
             "validation": metadata.validation,
@@ -163,13 +171,17 @@ class Checkpoint:
             **({} if self.optimization is None else self._describe(self.optimization)),
         }
 
-    def _describe(self, optimization: Optimization) -> dict[str, Any]:
+    @property
+    def preprocessing(self) -> Preprocessing:
+        """That of the model that it exports."""
         preprocessing = self.metadata.preprocessing
-        for reduction in optimization.reductions:
+        for reduction in self.optimization.reductions if self.optimization else ():
             if isinstance(reduction, SmallerImages):
                 preprocessing = reduction.resized(preprocessing)
+        return preprocessing
+
+    def _describe(self, optimization: Optimization) -> dict[str, Any]:
         return {
-            "preprocessing": preprocessing,
             "validation": None,
             "original_validation": self.metadata.validation,
             "reductions": self.reductions,
@@ -178,9 +190,13 @@ class Checkpoint:
         }
 
     @property
+    def moved(self) -> dict[str, Tensor]:
+        """The backbone's own tensors that the optimized model has changed."""
+        return {key: t for key, t in self.changed.items() if not key.startswith("head.") and "flow." not in key}
+
+    @property
     def moved_weights(self) -> int:
-        """How many of the backbone's own weights the optimized model has changed."""
-        return sum(t.numel() for key, t in self.changed.items() if not key.startswith("head.") and "flow." not in key)
+        return sum(tensor.numel() for tensor in self.moved.values())
 
 
 def changed_tensors(original: Adapted, reductions: tuple[Reduction, ...], model: Adapted) -> dict[str, Tensor]:

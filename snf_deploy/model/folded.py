@@ -54,8 +54,8 @@ class Link:
 
     The `consumers` read the sites, and their weights multiply the factors back. `divided` and `multiplied`
     are the other tensors that change, each with one entry or row per channel. If nothing is `divided` at
-    first, the first site needs a Mul of its own. A `restored` link has no consumers, so a Mul after its site takes
-    their part. A `fixed` link cannot be rescaled at all.
+    first, the first site needs a Mul of its own. In a `restored` link, a Mul after the last site multiplies them
+    back too. A `fixed` link cannot be rescaled at all.
     """
 
     sites: list[Site]
@@ -82,10 +82,11 @@ class Folded(nn.Module):
 
     def __init__(self, layers: Sequence[nn.Module]) -> None:
         super().__init__()
+        self.entrance: nn.Module = nn.Identity()  # All inputs → the pixels. A shared model's takes in the flows.
         self.layers = nn.Sequential(*layers)
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        return self.layers(pixels)
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return self.layers(self.entrance(*inputs))
 
     @property
     def blocks(self) -> list[Block]:

@@ -9,10 +9,12 @@ from typing import Any
 
 from snf_deploy.data.split import file_hash
 from snf_deploy.errors import CheckFailedError, InputError
-from snf_deploy.export.candidate import Job, certify
+from snf_deploy.export.candidate import certify
+from snf_deploy.export.compatibility import PathLike
 from snf_deploy.export.evidence import References
+from snf_deploy.export.job import Job
 from snf_deploy.export.parity import DEFAULT_MAX_DROP, NO_BUDGET
-from snf_deploy.export.pipeline import PathLike, check_request, optional_path, original_model, plan_for
+from snf_deploy.export.pipeline import check_request, optional_path, original_model, plan_for
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.model.checkpoint import Checkpoint, Optimization, load_checkpoint, relative_location, save_checkpoint
 from snf_deploy.model.device import explain_memory_errors, reuse_freed_memory
@@ -150,7 +152,7 @@ def _search(plain: Job, images: Images, max_latency: float | None, journal: Jour
         task = replace(manifest.tasks[0], name=checkpoint.path.stem)
         engine = search.workshop.open(replace(trial.bundle, manifest=replace(manifest, tasks=(task,))))
         try:
-            bundle = certify(job, engine, diagnose=False).bundle
+            bundle = certify(job.alone(), engine, diagnose=False).bundle
         except CheckFailedError as error:
             refuse(f"{trial.student}. {error}")
             continue

@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 
 from snf_deploy.errors import InputError
-from snf_deploy.export.candidate import Job, build
+from snf_deploy.export.candidate import build
+from snf_deploy.export.job import Job
 from snf_deploy.optimize.cuts import Space
 from snf_deploy.runtime.timing import latencies
 
@@ -16,7 +17,7 @@ def check_reachable(plain: Job, limit: float, scratch: Path) -> None:
     space = Space(plain.model)
     reduced = space.shape(space.deepest())
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        engine = build(plain.optimized(reduced.reductions, {}), "fp32", Path(folder, "bundle"))
+        engine = build(plain.optimized(reduced.reductions, {}).alone(), "fp32", Path(folder, "bundle"))
         (latency,) = latencies({"": engine}, seconds=0.5).values()
         del engine  # Windows cannot remove files that an engine has mapped.
     if latency > _FURTHER * limit:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
-from snf_deploy.export.candidate import Job
+from snf_deploy.export.job import Job
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.optimize.clock import Clock
 from snf_deploy.optimize.cuts import Cut

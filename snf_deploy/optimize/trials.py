@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 
 from snf_deploy.data.images import load_batches
-from snf_deploy.export.candidate import Job, build
+from snf_deploy.export.candidate import build
+from snf_deploy.export.job import Job
 from snf_deploy.export.scheme import Scheme
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import changed_tensors
@@ -124,7 +125,7 @@ class Workshop:
         def compute() -> dict[str, Any]:
             start, job = time.monotonic(), self.job(student, smoothing)
             shutil.rmtree(folder, ignore_errors=True)  # What an interruption left.
-            engines.append(engine := build(job, precision, folder))
+            engines.append(engine := build(job.alone(), precision, folder))
             divergence = student.divergence
             if precision != "fp32":
                 choice = self._material.choice

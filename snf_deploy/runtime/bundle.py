@@ -2,17 +2,25 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from snf_deploy.errors import CheckFailedError, InputError
-from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSION, Manifest
+from snf_deploy.errors import CheckFailedError, InputError, listed
+from snf_deploy.runtime.manifest import FORMAT, FORMAT_VERSIONS, SHARED, Manifest, Task
+from snf_deploy.staging import stage_of
 
 MANIFEST = "manifest.json"
+TASK_FILES = f"task-{'[0-9a-f]' * 32}.bin"
 _SEAL = "seal"
+
+
+def task_file(task: Task) -> str:
+    return f"task-{task.weights!s:.32}.bin"
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,32 @@ class Bundle:
     path: Path
     manifest: Manifest
     checked: object = None  # Its identity when its files were found to match their hashes.
+    unwritten: Mapping[str, bytes] = field(default_factory=dict)  # The weights of tasks that have no file yet.
+
+    @cached_property
+    def _tasks(self) -> dict[str | None, Task]:
+        return {task.name: task for task in self.manifest.tasks}
+
+    def task(self, name: str | None) -> Task:
+        """With no name, the only one."""
+        if name is None and len(self._tasks) == 1:
+            return self.manifest.tasks[0]
+        if name not in self._tasks:
+            problem = "several tasks, and none was chosen" if name is None else f"no task named {name}"
+            raise InputError(f"{self.path} has {problem}. Choose with --task or task= among {listed([*self._tasks])}.")
+        return self._tasks[name]
+
+    def task_weights(self, task: Task) -> bytes:
+        file = self.path / task_file(task)
+        try:
+            content = self.unwritten.get(task.name) or file.read_bytes()
+        except FileNotFoundError:
+            raise InputError(
+                f"{file}, of the task {task.name}, is missing. Copy the bundle or load it again."
+            ) from None
+        if hashlib.sha256(content).hexdigest() != task.weights:
+            raise CheckFailedError(f"{file}, of the task {task.name}, has changed since export. Add the task again.")
+        return content
 
     def file(self, name: str) -> Path:
         """Only a file that the manifest lists has had its hash checked."""
@@ -38,16 +72,24 @@ class Bundle:
         for name, expected in self.manifest.files.items():
             check_file(self.path / name, expected)
 
-    def write_manifest(self) -> None:
+    def write_manifest(self, file: Path | None = None) -> None:
         content = msgspec.to_builtins(self.manifest)
         content[_SEAL] = _seal(content)
-        (self.path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(content)) + b"\n")
+        (file or self.path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(content)) + b"\n")
 
     def describe(self) -> dict[str, Any]:
         facts = {"kind": "bundle", **msgspec.to_builtins(self.manifest)}
-        del facts["format"], facts["tasks"]
-        facts["labels"] = self.manifest.tasks[0].labels
-        facts["files"] = {name: (self.path / name).stat().st_size for name in self.manifest.files}
+        tasks, names = facts.pop("tasks"), list(self.manifest.files)
+        del facts["format"]
+        if self.manifest.sharing is None:
+            facts.pop("sharing", None)
+            facts["labels"] = tasks[0]["labels"]
+        else:
+            facts["tasks"] = {
+                t["name"]: {k: t.get(k) for k in ("labels", "flow_layers", "verification")} for t in tasks
+            }
+            names += map(task_file, self.manifest.tasks)
+        facts["files"] = {name: (self.path / name).stat().st_size for name in names}
         return facts
 
 
@@ -83,6 +125,9 @@ def _seal(content: dict[str, Any]) -> str:
     """
     meaning = {key: content[key] for key in ("target", "precision", "max_batch", "preprocessing", "files")}
     meaning["labels"] = [task["labels"] for task in content["tasks"]]
+    if content["format_version"] == SHARED:
+        meaning["sharing"] = content["sharing"]
+        meaning["tasks"] = [[task["name"], task["weights"]] for task in content["tasks"]]
     return hashlib.sha256(msgspec.json.encode(meaning, order="sorted")).hexdigest()
 
 
@@ -95,10 +140,10 @@ def _read_manifest(path: Path) -> Manifest:
         content = msgspec.json.decode(file.read_bytes().decode("utf-8-sig"))
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError(f"{path} is not a bundle of snf-deploy. Pass the folder that `snf export` wrote.")
-        if content.get("format_version") != FORMAT_VERSION:
+        if content.get("format_version") not in FORMAT_VERSIONS:
             raise InputError(
                 f"{path} has format version {content.get('format_version')}, and this snf-deploy reads "
-                f"version {FORMAT_VERSION}. Upgrade snf-deploy."
+                f"versions up to {FORMAT_VERSIONS[-1]}. Upgrade snf-deploy."
             )
         manifest = msgspec.convert(content, Manifest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -118,6 +163,7 @@ def open_bundle(path: str | os.PathLike[str]) -> Bundle:
 
 def check_replaceable(path: Path) -> None:
     """Raise unless `path` is a bundle that holds nothing else."""
-    ours = {MANIFEST, *_read_manifest(path).files}
+    ours = {MANIFEST, stage_of(path / MANIFEST).name, *_read_manifest(path).files}
+    ours |= {file.name for file in path.glob(TASK_FILES)}
     if foreign := sorted(entry.name for entry in path.iterdir() if entry.name not in ours):
         raise InputError(f"It holds {', '.join(foreign)}, which snf-deploy did not write.")

@@ -1,8 +1,11 @@
 """The class that applications embed."""
 
+import copy
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +17,9 @@ from snf_deploy.data.metrics import Logits, Score, evaluate
 from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.runtime.bundle import Bundle, open_bundle
 from snf_deploy.runtime.engines import open_engine
-from snf_deploy.runtime.trust import ensure_intact, ensure_self_test, run_split
+from snf_deploy.runtime.manifest import Task
+from snf_deploy.runtime.tasks import Tasks
+from snf_deploy.runtime.trust import ensure_intact, ensure_self_test
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,7 @@ class Prediction:
     score: float  # The softmax probability of the label.
     logits: Logits
     labels: tuple[str, ...] = field(default=(), repr=False)  # In the order of the logits.
+    task: str = ""
 
     def top(self, k: int) -> list[tuple[str, float]]:
         """The `k` likeliest labels with their scores, best first. With fewer labels than that, all of them."""
@@ -41,7 +47,8 @@ class Classifier:
     """Runs a bundle. Safe to share between threads, and every result belongs to the caller.
 
     The first load on a new device or runtime version checks the bundle's files and runs its self-test.
-    `recheck` does so in any case.
+    `recheck` does so in any case. Of several tasks, the first is tested then, and each other before its first answer.
+    `task` may be left out wherever the bundle has only one.
     """
 
     def __init__(
@@ -56,60 +63,124 @@ class Classifier:
         self._load(opened, device, threads)
         if not opened.is_intact():
             raise CheckFailedError(f"{opened.path} changed while it was being loaded. Load it again.")
-        ensure_self_test(opened, self.engine, recheck)
+        self._recheck, self._trusted = recheck, dict[str | None, Task]()
+        self._task(self.tasks[0])
 
     @classmethod
     def untested(cls, bundle: Bundle, device: str, threads: int | None) -> "Classifier":
         """For the parity gate, which judges a bundle before its self-test is settled."""
         classifier = cls.__new__(cls)
         classifier._load(bundle, device, threads)
+        classifier._recheck, classifier._trusted = True, {task.name: task for task in bundle.manifest.tasks}
         return classifier
 
     def _load(self, bundle: Bundle, device: str, threads: int | None) -> None:
         self.bundle, self._threads = bundle, threads
-        self.labels = bundle.manifest.tasks[0].labels
+        self.tasks = tuple(task.name for task in bundle.manifest.tasks)
         self.preprocessing = bundle.manifest.preprocessing
         self.precision = bundle.manifest.precision
         self.engine = open_engine(bundle, device, threads)
         self.device = self.engine.device
         # ONNX Runtime runs a TensorRT bundle's graph when the CPU is asked for.
         self.is_stand_in = bundle.manifest.target == "tensorrt" and device == "cpu"
+        self._runner = Tasks(bundle, self.engine)
+        self._default = self.tasks[0] if len(self.tasks) == 1 else None
 
-    def predict(self, image: ImageSource) -> Prediction:
+    def for_task(self, task: str | None) -> "Classifier":
+        """A classifier on the same engine, whose calls need not name this task."""
+        view = copy.copy(self)
+        view._default = self._task(task).name
+        return view
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.bundle.task(self._default).labels
+
+    def predict(self, image: ImageSource, task: str | None = None) -> Prediction:
         """Classify a path, encoded bytes, a PIL image, or an RGB uint8 array of shape (height, width, 3)."""
-        return self._prediction(self.engine.run(load_image(image, self.preprocessing)[None])[0])
+        asked = [self._task(task)]
+        return self._predictions(load_image(image, self.preprocessing)[None], asked)[0]
 
-    def predict_batch(self, images: Iterable[ImageSource]) -> list[Prediction]:
-        """Classify any number of images. The first unreadable one raises."""
+    def predict_tasks(self, image: ImageSource, tasks: Iterable[str] | None = None) -> dict[str, Prediction]:
+        """Ask several tasks, or all, about one image, which is decoded once."""
+        asked, pixels = self._several(tasks), load_image(image, self.preprocessing)
+        return {found.task: found for found in self._predictions(np.stack([pixels] * len(asked)), asked)}
+
+    def predict_batch(self, images: Iterable[ImageSource], task: str | Sequence[str] | None = None) -> list[Prediction]:
+        """Classify any number of images, by one task or each by its own. The first unreadable one raises."""
         predictions = []
-        for result in self.predict_each(images):
+        for result in self.predict_each(images, task):
             if isinstance(result, InputError):
                 raise result
             predictions.append(result)
         return predictions
 
-    def predict_each(self, images: Iterable[ImageSource]) -> Iterator[Prediction | InputError]:
+    def predict_each(
+        self, images: Iterable[ImageSource], task: str | Sequence[str] | None = None
+    ) -> Iterator[Prediction | InputError]:
         """Yield each image's prediction in order, or the error that says why it is unreadable."""
-        if isinstance(images, str | bytes | os.PathLike):
-            raise InputError("Expected several images and got one. Put it in a list, or call predict.")
-        size = self.bundle.manifest.max_batch
-        owned = map(self._own, images)
-        for batch in batched(read_ahead(self._try_loading, owned, 2 * size, self._threads), size):
-            readable = [item for item in batch if not isinstance(item, InputError)]
-            rows = iter(self.engine.run(np.stack(readable)) if readable else ())
-            for item in batch:
-                yield item if isinstance(item, InputError) else self._prediction(next(rows))
+        one = task is None or isinstance(task, str)
+        asked = repeat([self._task(task)]) if one else iter([[self._task(name)] for name in task])  # type: ignore[arg-type, union-attr]
+        for result in self._answers(images, asked):
+            yield result if isinstance(result, InputError) else result[0]
+        if not one and next(asked, None):
+            raise InputError("There are more tasks than images. Give one task for each image, or one for all.")
 
-    def evaluate(self, data: str | os.PathLike[str]) -> Score:
-        """Accuracy on a folder that has one subfolder of images per class."""
-        return evaluate(self.logits, read_labelled(Path(data)), self.preprocessing, self.labels)
+    def predict_tasks_each(
+        self, images: Iterable[ImageSource], tasks: Iterable[str] | None = None
+    ) -> Iterator[dict[str, Prediction] | InputError]:
+        """Like `predict_each`, with the answers of several tasks, or all, for each image."""
+        for result in self._answers(images, repeat(self._several(tasks))):
+            yield result if isinstance(result, InputError) else {found.task: found for found in result}
 
-    def logits(self, pixels: Pixels) -> Logits:
-        """The engine's raw output for RGB uint8 images that already have its height and width."""
+    def evaluate(self, data: str | os.PathLike[str], task: str | None = None) -> Score:
+        """Accuracy on labelled images."""
+        labels = self._task(task).labels
+        return evaluate(partial(self.logits, task=task), read_labelled(Path(data)), self.preprocessing, labels)
+
+    def logits(self, pixels: Pixels, task: str | None = None) -> Logits:
+        """The raw output for RGB uint8 images that already have the engine's height and width."""
         size = self.preprocessing.height, self.preprocessing.width, 3
         if pixels.dtype != np.uint8 or pixels.shape[1:] != size or not len(pixels):
             raise InputError(f"The pixels are {pixels.dtype} with shape {pixels.shape}. Pass uint8 images of {size}.")
-        return run_split(self.engine, pixels, self.bundle.manifest.max_batch)
+        return np.stack(self._runner.logits(pixels, [self._task(task)] * len(pixels)))
+
+    def self_test(self, tasks: Iterable[str] | None = None) -> None:
+        """Test these tasks, or all, now and not before their first answers. Raises if one fails."""
+        for task in self._several(tasks):
+            ensure_self_test(self._runner, task)
+
+    def self_test_logits(self) -> Logits:
+        return self._runner.self_test_logits(self._task(None))
+
+    def _task(self, name: str | None) -> Task:
+        name = self._default if name is None else name
+        if not isinstance(name, str | None):
+            raise InputError(f"The task is a {type(name).__name__}. Pass one name, or call predict_tasks.")
+        if (task := self._trusted.get(name)) is None:
+            ensure_self_test(self._runner, task := self.bundle.task(name), self._recheck)
+            self._trusted[name] = task
+        return task
+
+    def _several(self, names: Iterable[str] | None) -> list[Task]:
+        names = self.tasks if names is None else [names] if isinstance(names, str) else names
+        if not (tasks := [self._task(name) for name in dict.fromkeys(names)]):
+            raise InputError("The list of tasks is empty. Name some, or pass None for all.")
+        return tasks
+
+    def _answers(
+        self, images: Iterable[ImageSource], asked: Iterator[list[Task]]
+    ) -> Iterator[list[Prediction] | InputError]:
+        if isinstance(images, str | bytes | os.PathLike):
+            raise InputError("Expected several images and got one. Put it in a list, or call predict.")
+        size = self.bundle.manifest.max_batch
+        for batch in batched(read_ahead(self._try_loading, map(self._own, images), 2 * size, self._threads), size):
+            if len(pairs := list(zip(batch, asked, strict=False))) < len(batch):
+                raise InputError("There are more images than tasks. Give one task for each image, or one for all.")
+            rows = [(item, task) for item, tasks in pairs if not isinstance(item, InputError) for task in tasks]
+            found = iter(self._predictions(np.stack([r[0] for r in rows]), [r[1] for r in rows]) if rows else ())
+            for item, tasks in pairs:
+                yield item if isinstance(item, InputError) else [next(found) for _ in tasks]
 
     def _own(self, image: ImageSource) -> ImageSource | InputError:
         """What is safe to hand to another thread: a generator may reuse or close an image once it has yielded it."""
@@ -125,10 +196,15 @@ class Classifier:
         except InputError as error:
             return error
 
-    def _prediction(self, logits: Logits) -> Prediction:
-        if not np.isfinite(logits).all():
-            raise CheckFailedError(
-                f"The {self.precision} engine's output is not finite for this image. Export at a higher precision."
+    def _predictions(self, pixels: Pixels, tasks: list[Task]) -> list[Prediction]:
+        predictions = []
+        for logits, task in zip(self._runner.logits(pixels, tasks), tasks, strict=True):
+            if not np.isfinite(logits).all():
+                raise CheckFailedError(
+                    f"The {self.precision} engine's output is not finite for this image. Export at a higher precision."
+                )
+            best = int(logits.argmax())
+            predictions.append(
+                Prediction(task.labels[best], float(_softmax(logits)[best]), logits, task.labels, task.name)
             )
-        best = int(logits.argmax())
-        return Prediction(self.labels[best], float(_softmax(logits)[best]), logits, self.labels)
+        return predictions

@@ -1,14 +1,17 @@
 """The schema of a bundle's manifest.json."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta
 
 from snf_deploy.data.images import Preprocessing
 
 FORMAT = "snf-deploy bundle"
-FORMAT_VERSION = 1
+# A shared engine has version 2, which a reader that would pass it no flows refuses.
+FOLDED, SHARED = FORMAT_VERSIONS = 1, 2
 FP32_TOLERANCE = 1e-3
 # The most that any other self-test allows, as a share of the logits' range, so that a collapsed engine cannot pass.
 LOOSEST = 0.25
@@ -28,13 +31,6 @@ class SelfTest:
     def is_too_loose(self) -> bool:
         spread = max((max(row) - min(row) for row in self.logits if row), default=0)
         return self.tolerance > 1.001 * max(FP32_TOLERANCE, LOOSEST * spread)  # Export worked in single precision.
-
-
-@dataclass(frozen=True)
-class Task:
-    name: str
-    labels: Annotated[tuple[str, ...], Meta(min_length=2)]
-    self_test: SelfTest
 
 
 @dataclass(frozen=True)
@@ -66,6 +62,27 @@ class Verification:
 
 
 @dataclass(frozen=True)
+class Task:
+    name: str
+    labels: Annotated[tuple[str, ...], Meta(min_length=2)]
+    self_test: SelfTest
+    # Only the tasks of a shared engine have these.
+    weights: Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")] | None = None  # The SHA-256 of its file.
+    flow_layers: int | None = None
+    verification: Verification | None = None
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """What an engine that tasks share takes and gives for each image, and what a new task must match."""
+
+    flow_values: Annotated[int, Meta(ge=1)]
+    features: Annotated[int, Meta(ge=1)]
+    backbone_sha256: str
+    reductions_sha256: str
+
+
+@dataclass(frozen=True)
 class Manifest:
     format: str
     format_version: int
@@ -77,7 +94,23 @@ class Manifest:
     flow_layers: int
     adapter_parameters: int
     preprocessing: Preprocessing
-    tasks: Annotated[tuple[Task, ...], Meta(min_length=1, max_length=1)]
-    files: dict[FileName, str]  # SHA-256 of everything in the bundle but the manifest.
+    tasks: Annotated[tuple[Task, ...], Meta(min_length=1)]
+    files: dict[FileName, str]  # SHA-256 of everything but the manifest and the tasks' files.
     verification: Verification | None
     reductions: tuple[str, ...] = ()  # What `snf optimize` did to the model, in words.
+    sharing: Sharing | None = None
+
+    def __post_init__(self) -> None:
+        shared = self.format_version == SHARED
+        if any((part is not None) != shared for part in (self.sharing, *(task.weights for task in self.tasks))):
+            raise ValueError("sharing and the tasks' weights must be in version 2, and only there")
+        if len(self.tasks) > (len({task.name for task in self.tasks}) if shared else 1):
+            raise ValueError("tasks must have different names, and version 1 has only one")
+
+    def engine_digest(self) -> str:
+        """Stands for the engine, whichever tasks it has."""
+        facts = self.target, self.precision, self.max_batch, self.built_with, self.preprocessing, self.files
+        return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()
+
+    def verification_of(self, task: Task) -> Verification | None:
+        return task.verification or self.verification

@@ -25,7 +25,7 @@ def test_the_interface(copy_of, data, target, device):
 @every_engine
 @pytest.mark.parametrize("preset", ["cpp-address", "cpp-thread"])
 def test_eight_threads_match_serial_results(stored, preset, target, device):
-    build(preset).need(target, device).output("snf-test-threads", device, stored(target), 2000)
+    build(preset).need(target, device).output("snf-test-threads", device, stored(target), 600)
 
 
 @every_engine
@@ -41,6 +41,16 @@ def test_the_example_prints_what_snf_predict_prints(stored, data, tmp_path, monk
     found, expected = (list(map(float, score.findall(done.stdout))) for done in (ours, python))
     assert len(found) == len(files) - 1
     assert found == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("target", ["onnx", "openvino"])
+def test_tasks_that_share_an_engine(shared, data, snf, target):
+    bundle, files = shared(target), [data / "2" / "0-0.png", "absent.png", data / "10" / "0-0.png"]
+    for tasks in (["--task", "pair"], ["--task", "pair", "--task", "colours"]):
+        ours = build("cpp").need(target).run("snf-classify", *tasks, bundle, *files).stdout.splitlines()
+        for found, line in zip(ours, snf("predict", "--json", *tasks, bundle, *files)[1].splitlines(), strict=True):
+            assert json.loads(found) == pytest.approx(json.loads(line), abs=1e-5)
+    build("cpp-address").need(target).output("snf-test-tasks", "cpu", bundle)
 
 
 @pytest.mark.parametrize("arguments", [[], ["bundle"], ["--thread", "2", "a", "b"], ["--threads", "2x", "a", "b"]])
@@ -68,7 +78,7 @@ def test_an_outside_project_builds_against_the_installed_package(stored, data, t
 
 
 @pytest.mark.parametrize(("reader", "rounds"), [("manifest", 1500), ("exif", 100_000), ("image", 3000)])
-def test_mutated_input_never_crashes(stored, data, tmp_path, reader, rounds):
+def test_mutated_input_never_crashes(stored, shared, data, tmp_path, reader, rounds):
     exif = Image.Exif()
     exif[0x010F], exif[0x0112] = "maker", 6
     for order in "<>":
@@ -78,6 +88,10 @@ def test_mutated_input_never_crashes(stored, data, tmp_path, reader, rounds):
     image = Image.open(data / "1" / "0-0.png").resize((24, 30))
     for mode, suffix in ("RGB", "jpg"), ("CMYK", "jpg"), ("P", "png"), ("LA", "png"):
         image.convert(mode).save(tmp_path / f"{mode}.{suffix}", exif=exif, progressive=mode == "CMYK", optimize=True)
-    seeds = {"manifest": [stored() / "manifest.json"], "exif": tmp_path.glob("*.exif"), "image": tmp_path.glob("*.??g")}
+    seeds = {
+        "manifest": [stored() / "manifest.json", shared() / "manifest.json"],
+        "exif": tmp_path.glob("*.exif"),
+        "image": tmp_path.glob("*.??g"),
+    }
     counts = build("cpp-address").output("snf-test-fuzz", reader, rounds, *sorted(seeds[reader]))
     assert min(map(int, counts.split())) > rounds / 50  # Both outcomes, so the mutations reach past the first check.

@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 
 from snf_deploy.data.folder import read_labelled
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
-from snf_deploy.runtime import Classifier, trust
+from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.engines import onnx, openvino
 
 ENGINES = [("onnx", "cpu"), ("openvino", "cpu"), pytest.param("tensorrt", "cuda", marks=pytest.mark.gpu)]
@@ -78,7 +78,7 @@ def test_nan_fails_the_self_test_and_is_never_served(stored, monkeypatch):
     with pytest.raises(CheckFailedError, match="not finite"):
         classifier.predict(colours.pixels(1)[0])
     with pytest.raises(CheckFailedError, match="failed its self-test"):
-        trust.ensure_self_test(classifier.bundle, classifier.engine, again=True)
+        Classifier(stored(), "cpu", recheck=True)
 
 
 def test_a_double_install_of_onnx_runtime_is_detected(stored, tmp_path, monkeypatch):

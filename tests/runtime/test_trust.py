@@ -6,38 +6,16 @@ import shutil
 import time
 from dataclasses import replace
 
-import cpp_builds
 import numpy as np
 import pytest
 from PIL import Image
 
-from snf_deploy.errors import SnfError
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import hash_file, open_bundle
 from snf_deploy.runtime.engines import cuda
-from snf_deploy.runtime.trust import self_test_logits
 
 pytestmark = pytest.mark.usefixtures("cache_folder")
 on_the_cpu = pytest.mark.parametrize("target", ["onnx", "openvino"])
-
-
-@pytest.fixture(params=["python", pytest.param("cpp", marks=pytest.mark.cpp)])
-def load(request, data):
-    """(bundle, device) → the exit code, and the error or the label of a yellow image."""
-    image = data / "猫" / "0-1.png"
-
-    def in_python(bundle, device="cpu"):
-        try:
-            return 0, Classifier(bundle, device).predict(image).label
-        except SnfError as error:
-            return error.exit_code, str(error)
-
-    def in_cpp(bundle, device="cpu"):
-        build = cpp_builds.build("cpp-address").need("openvino" if (bundle / "model.xml").exists() else "onnx")
-        done = build.run("snf-classify", "--device", device, bundle, image)
-        return done.returncode, done.stderr if done.returncode else json.loads(done.stdout)["label"]
-
-    return in_python if request.param == "python" else in_cpp
 
 
 def assert_refused(outcome, code, cause):
@@ -89,7 +67,7 @@ def test_a_read_only_path_with_spaces_and_cjk(load, copy_of, target):
 @pytest.mark.parametrize(
     ("change", "code", "cause"),
     [
-        (lambda m: m.update(format_version=2), 2, "format version 2"),
+        (lambda m: m.update(format_version=3), 2, "format version 3"),
         (lambda m: m.update(format="other"), 2, "not a bundle"),
         (lambda m: m.pop("preprocessing"), 2, "preprocessing"),
         (lambda m: m.update(max_batch=0), 2, "max_batch"),
@@ -215,7 +193,7 @@ def test_another_compiled_engine_is_tested_again(load, stored, copy_of, cache_fo
     """As when TensorRT builds the same graph with other kernels."""
     spoil_weights(other := copy_of("openvino"))
     bundle = open_bundle(other)
-    logits = self_test_logits(bundle, Classifier.untested(bundle, "cpu", None).engine).tolist()
+    logits = Classifier.untested(bundle, "cpu", None).self_test_logits().tolist()
     task = bundle.manifest.tasks[0]
     reseal(other, tasks=(replace(task, self_test=replace(task.self_test, logits=logits)),))
     assert load(other)[0] == 0

@@ -1,4 +1,5 @@
 // Prints what `snf predict --json` prints, and exits as it does.
+#include <algorithm>
 #include <charconv>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -6,7 +7,7 @@
 
 namespace {
 
-constexpr auto kUsage = "Usage: snf-classify [--device auto|cpu|cuda:N] [--threads N] BUNDLE FILE...";
+constexpr auto kUsage = "Usage: snf-classify [--device auto|cpu|cuda:N] [--threads N] [--task NAME]... BUNDLE FILE...";
 
 std::string json(const nlohmann::json& value) {
     return value.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
@@ -23,11 +24,13 @@ std::string spelling(const std::filesystem::path& file) {
 
 int classify(const std::vector<std::string>& arguments) {
     snf::Options options;
-    std::vector<std::string> paths;
+    std::vector<std::string> paths, tasks;
     for (auto word = arguments.begin(); word != arguments.end(); ++word) {
         const bool has_value = word + 1 != arguments.end();
         if (*word == "--device" && has_value) {
             options.device = *++word;
+        } else if (*word == "--task" && has_value) {
+            if (!std::count(tasks.begin(), tasks.end(), *++word)) tasks.push_back(*word);
         } else if (*word == "--threads" && has_value) {
             ++word;
             const auto* end = word->data() + word->size();
@@ -45,10 +48,12 @@ int classify(const std::vector<std::string>& arguments) {
     if (paths.size() < 2) throw snf::InputError(kUsage);
 
     int status = 0;
-    const snf::Classifier classifier(paths[0], options);
-    classifier.predict_each({paths.begin() + 1, paths.end()}, [&](std::size_t index, const snf::Outcome& outcome) {
+    snf::Classifier classifier(paths[0], options);
+    for (const auto& task : tasks) classifier = classifier.for_task(task);
+    const auto print = [&](std::size_t index, const snf::Outcome& outcome) {
         std::cout << "{\"path\": " << json(paths[index + 1]);
         if (const auto* found = std::get_if<snf::Prediction>(&outcome)) {
+            if (classifier.is_shared()) std::cout << ", \"task\": " << json(found->task);
             std::cout << ", \"label\": " << json(found->label) << ", \"score\": " << json(found->score) << "}\n";
         } else {
             const auto* cause = std::get<snf::InputError>(outcome).what();
@@ -56,7 +61,15 @@ int classify(const std::vector<std::string>& arguments) {
             std::cerr << "Error: " << cause << '\n';
             status = 2;
         }
-    });
+    };
+    if (tasks.size() < 2) classifier.predict_each({paths.begin() + 1, paths.end()}, print);
+    for (std::size_t index = 0; tasks.size() > 1 && index + 1 < paths.size(); ++index) {
+        try {
+            for (const auto& found : classifier.predict_tasks(paths[index + 1], tasks)) print(index, found);
+        } catch (const snf::InputError& error) {
+            print(index, error);
+        }
+    }
     if (!std::cout.flush()) throw snf::InputError("The results could not be written.");
     return status;
 }

@@ -1,7 +1,9 @@
 #include "snf/classifier.hpp"
 
+#include <atomic>
 #include <cmath>
-#include <numeric>
+#include <mutex>
+#include <unordered_map>
 
 #include "parallel.hpp"
 #include "text.hpp"
@@ -12,9 +14,9 @@ namespace {
 
 // Callers see only this library's errors.
 template <class Call>
-void as_our_error(const Engine& engine, Call call) {
+auto as_our_error(const Engine& engine, Call call) {
     try {
-        call();
+        return call();
     } catch (const Error&) {
         throw;
     } catch (const std::exception& error) {
@@ -22,7 +24,7 @@ void as_our_error(const Engine& engine, Call call) {
     }
 }
 
-Prediction prediction_of(std::vector<float> logits, const Manifest& manifest) {
+Prediction prediction_of(Logits logits, const Task& task, const Manifest& manifest) {
     if (!std::all_of(logits.begin(), logits.end(), [](float logit) { return std::isfinite(logit); })) {
         throw CheckFailedError("The " + manifest.precision +
                                " engine's output is not finite for this image. Export at a higher precision.");
@@ -30,7 +32,7 @@ Prediction prediction_of(std::vector<float> logits, const Manifest& manifest) {
     const auto best = std::max_element(logits.begin(), logits.end());
     double total = 0;
     for (const double logit : logits) total += std::exp(logit - *best);
-    return {manifest.labels[best - logits.begin()], 1 / total, std::move(logits)};
+    return {task.labels[best - logits.begin()], 1 / total, std::move(logits), task.name};
 }
 
 struct Batch {
@@ -57,71 +59,157 @@ Batch load_batch(const Image* images, std::size_t count, const Preprocessing& st
 }  // namespace
 
 struct Classifier::Loaded {
-    Bundle bundle;
-    int threads;
-    std::unique_ptr<Engine> engine;
-
-    std::vector<float> logits(const std::vector<std::uint8_t>& pixels) const {
-        const auto count = pixels.size() / bundle.manifest.preprocessing.bytes();
-        std::vector<float> result(count * bundle.manifest.labels.size());
-        if (count) as_our_error(*engine, [&] { engine->run(pixels.data(), count, result.data()); });
-        return result;
+    Loaded(const fs::path& path, const Options& given) : bundle(path), options(given) {
+        ensure_intact(bundle, options.recheck);
+        engine = open_engine(bundle, options);
+        runner.emplace(bundle, *engine);
+        if (!bundle.is_unchanged()) {
+            throw CheckFailedError(text(path, " changed while it was being loaded. Load it again."));
+        }
+        for (const auto& task : bundle.manifest.tasks) {
+            places[task.name] = names.size();
+            names.push_back(task.name);
+        }
+        trusted = std::vector<std::atomic<bool>>(names.size());
+        find(names[0]);
     }
+
+    [[noreturn]] void refuse(const std::string& problem) const {
+        constexpr std::size_t kListed = 20;
+        std::string list;
+        for (std::size_t at = 0; at < std::min(names.size(), kListed); ++at) list += (at ? ", " : "") + names[at];
+        if (names.size() > kListed) list += text(" and ", names.size() - kListed, " more");
+        throw InputError(text(bundle.path, " has ", problem, ". Choose among ", list, "."));
+    }
+
+    // The place of a task that has passed its self-test.
+    std::size_t find(const std::string& name) {
+        const auto found = places.find(name);
+        if (found == places.end()) refuse("no task named " + name);
+        if (const auto task = found->second; !trusted[task]) {
+            const std::lock_guard lock(testing);
+            if (!trusted[task]) as_our_error(*engine, [&] { ensure_self_test(*runner, task, options.recheck); });
+            trusted[task] = true;
+        }
+        return found->second;
+    }
+
+    std::vector<std::size_t> find(const std::vector<std::string>& several) {
+        std::vector<std::size_t> tasks;
+        for (const auto& name : several) tasks.push_back(find(name));
+        return tasks;
+    }
+
+    std::size_t chosen(std::optional<std::size_t> task) const {
+        if (!task && names.size() > 1) refuse("several tasks, and none was chosen");
+        return task.value_or(0);
+    }
+
+    std::vector<Prediction> predictions(const std::vector<std::uint8_t>& pixels,
+                                        const std::vector<std::size_t>& tasks) {
+        std::vector<Prediction> found;
+        for (auto& row : as_our_error(*engine, [&] { return runner->logits(pixels.data(), tasks); })) {
+            found.push_back(prediction_of(std::move(row), bundle.manifest.tasks[tasks[found.size()]], bundle.manifest));
+        }
+        return found;
+    }
+
+    std::vector<Prediction> ask(const Image& image, const std::vector<std::size_t>& tasks) {
+        const auto bytes = bundle.manifest.preprocessing.bytes();
+        std::vector<std::uint8_t> pixels(std::max<std::size_t>(tasks.size(), 1) * bytes);
+        load_image(image, bundle.manifest.preprocessing, pixels.data());
+        for (std::size_t at = 1; at < tasks.size(); ++at) std::copy_n(pixels.data(), bytes, &pixels[at * bytes]);
+        return predictions(pixels, tasks);
+    }
+
+    void each(const std::vector<Image>& images, const std::vector<std::size_t>& tasks,
+              const std::function<void(std::size_t, Outcome)>& take) {
+        const auto load_from = [&](std::size_t first) {
+            const auto count = std::min(bundle.manifest.max_batch, images.size() - first);
+            return load_batch(&images[first], count, bundle.manifest.preprocessing, worker_count(options.threads));
+        };
+        std::future<Batch> next;  // Its destructor waits, so no thread outlives the caller's images.
+        for (std::size_t index = 0; index < images.size();) {
+            const auto batch = index ? next.get() : load_from(0);
+            if (const auto after = index + batch.errors.size(); after < images.size()) {
+                next = std::async(std::launch::async, load_from, after);
+            }
+            std::vector<std::size_t> readable;
+            for (std::size_t at = 0; at < batch.errors.size(); ++at) {
+                if (!batch.errors[at]) readable.push_back(tasks[index + at]);
+            }
+            auto found = predictions(batch.pixels, readable);
+            auto row = found.begin();
+            for (const auto& error : batch.errors) take(index++, error ? Outcome(*error) : Outcome(std::move(*row++)));
+        }
+    }
+
+    std::vector<Prediction> all(const std::vector<Image>& images, const std::vector<std::size_t>& tasks) {
+        std::vector<Prediction> found;
+        each(images, tasks, [&](std::size_t, Outcome outcome) {
+            if (const auto* error = std::get_if<InputError>(&outcome)) throw *error;
+            found.push_back(std::get<Prediction>(std::move(outcome)));
+        });
+        return found;
+    }
+
+    const Bundle bundle;
+    const Options options;
+    std::unique_ptr<Engine> engine;
+    std::optional<Tasks> runner;
+    std::vector<std::string> names;
+    std::unordered_map<std::string, std::size_t> places;
+    std::vector<std::atomic<bool>> trusted;
+    std::mutex testing;
 };
 
 Classifier::Classifier(const fs::path& path, const Options& options) {
     if (options.threads < 0) {
         throw InputError(text("The thread count is ", options.threads, ". Use 1 or more, or 0 for every core."));
     }
-    loaded_ = std::make_shared<Loaded>(Loaded{Bundle(path), options.threads, nullptr});
-    const auto& bundle = loaded_->bundle;
-    ensure_intact(bundle, options.recheck);
-    auto& engine = *(loaded_->engine = open_engine(bundle, options));
-    if (!bundle.is_unchanged())
-        throw CheckFailedError(text(path, " changed while it was being loaded. Load it again."));
-    as_our_error(engine, [&] { ensure_self_test(bundle, engine, options.recheck); });
+    loaded_ = std::make_shared<Loaded>(path, options);
+}
+
+Classifier Classifier::for_task(const std::string& task) const {
+    auto view = *this;
+    view.task_ = loaded_->find(task);
+    return view;
 }
 
 Prediction Classifier::predict(const Image& image) const {
-    const auto& manifest = loaded_->bundle.manifest;
-    std::vector<std::uint8_t> pixels(manifest.preprocessing.bytes());
-    load_image(image, manifest.preprocessing, pixels.data());
-    return prediction_of(loaded_->logits(pixels), manifest);
+    return std::move(loaded_->ask(image, {loaded_->chosen(task_)})[0]);
+}
+
+Prediction Classifier::predict(const Image& image, const std::string& task) const {
+    return for_task(task).predict(image);
+}
+
+std::vector<Prediction> Classifier::predict_tasks(const Image& image, const std::vector<std::string>& tasks) const {
+    return loaded_->ask(image, loaded_->find(tasks));
 }
 
 std::vector<Prediction> Classifier::predict_batch(const std::vector<Image>& images) const {
-    std::vector<Prediction> predictions;
-    predict_each(images, [&](std::size_t, Outcome outcome) {
-        if (const auto* error = std::get_if<InputError>(&outcome)) throw *error;
-        predictions.push_back(std::get<Prediction>(std::move(outcome)));
-    });
-    return predictions;
+    return loaded_->all(images, std::vector(images.size(), loaded_->chosen(task_)));
+}
+
+std::vector<Prediction> Classifier::predict_batch(const std::vector<Image>& images,
+                                                  const std::vector<std::string>& tasks) const {
+    if (images.size() != tasks.size()) {
+        throw InputError(text("There are ", images.size(), " images and ", tasks.size(), " tasks. Give one for each."));
+    }
+    return loaded_->all(images, loaded_->find(tasks));
 }
 
 void Classifier::predict_each(const std::vector<Image>& images,
                               const std::function<void(std::size_t, Outcome)>& take) const {
-    const auto& manifest = loaded_->bundle.manifest;
-    const auto load_from = [&](std::size_t first) {
-        const auto count = std::min(manifest.max_batch, images.size() - first);
-        return load_batch(&images[first], count, manifest.preprocessing, worker_count(loaded_->threads));
-    };
-    std::future<Batch> next;  // Its destructor waits, so no thread outlives the caller's images.
-    for (std::size_t index = 0; index < images.size();) {
-        const auto batch = index ? next.get() : load_from(0);
-        if (const auto after = index + batch.errors.size(); after < images.size()) {
-            next = std::async(std::launch::async, load_from, after);
-        }
-        const auto logits = loaded_->logits(batch.pixels);
-        auto row = logits.begin();
-        for (const auto& error : batch.errors) {
-            const auto start = row;
-            if (!error) row += manifest.labels.size();
-            take(index++, error ? Outcome(*error) : Outcome(prediction_of({start, row}, manifest)));
-        }
-    }
+    loaded_->each(images, std::vector(images.size(), loaded_->chosen(task_)), take);
 }
 
-const std::vector<std::string>& Classifier::labels() const { return loaded_->bundle.manifest.labels; }
+const std::vector<std::string>& Classifier::tasks() const { return loaded_->names; }
+bool Classifier::is_shared() const { return loaded_->bundle.manifest.flow_values; }
+const std::vector<std::string>& Classifier::labels() const {
+    return loaded_->bundle.manifest.tasks[loaded_->chosen(task_)].labels;
+}
 const std::string& Classifier::precision() const { return loaded_->bundle.manifest.precision; }
 const std::string& Classifier::device() const { return loaded_->engine->device; }
 const std::string& Classifier::runtime() const { return loaded_->engine->runtime; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "files.hpp"
 #include "snf/errors.hpp"
@@ -13,8 +14,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kFormatVersion = 1;
-constexpr int kMaxDepth = 32;  // Copying and printing JSON recurse.
+constexpr int kFolded = 1, kShared = 2;  // The format versions.
+constexpr int kMaxDepth = 32;            // Copying and printing JSON recurse.
 
 struct Damage : std::runtime_error {
     using std::runtime_error::runtime_error;
@@ -109,26 +110,57 @@ std::string seal_of(const Json& content) {
     for (const auto key : {"target", "precision", "max_batch", "preprocessing", "files"})
         meaning[key] = content.at(key);
     for (const auto& task : content.at("tasks")) meaning["labels"].push_back(task.at("labels"));
+    if (content.at("format_version") == kShared) {
+        meaning["sharing"] = content.at("sharing");
+        for (const auto& task : content.at("tasks")) {
+            meaning["tasks"].push_back(Json::array({task.at("name"), task.at("weights")}));
+        }
+    }
     return hash_bytes(meaning.dump());
 }
 
+// All but its self-test.
+Task read_task(const Field& field, bool shared) {
+    Task task{hash_bytes(field.value.dump()), field["name"].string(), {}, {}, shared ? field["weights"].string() : ""};
+    for (const auto& label : field["labels"].list(2)) task.labels.push_back(label.string());
+    const bool is_hash =
+        task.weights.size() == 64 && task.weights.find_first_not_of("0123456789abcdef") == task.weights.npos;
+    if (shared) field["weights"].expect(is_hash, "a SHA-256");
+    return task;
+}
+
 Manifest read_fields(const Json& content, const fs::path& file) {
-    const Field root{content, "$"}, task = root["tasks"].list(1, 1)[0], files = root["files"];
+    const bool shared = content.at("format_version") == kShared;
+    const Field root{content, "$"}, files = root["files"];
+    const auto tasks = root["tasks"].list(1, shared ? SIZE_MAX : 1);
     Manifest manifest;
     manifest.target = root["target"].string();
     manifest.precision = root["precision"].one_of({"fp32", "fp16", "bf16", "int8"});
     manifest.built_with = root["built_with"].string();
     manifest.max_batch = root["max_batch"].integer(1);
     manifest.preprocessing = read_preprocessing(root["preprocessing"]);
-    for (const auto& label : task["labels"].list(2)) manifest.labels.push_back(label.string());
+    std::set<std::string> names;
+    for (const auto& task : tasks) {
+        manifest.tasks.push_back(read_task(task, shared));
+        task["name"].expect(names.insert(manifest.tasks.back().name).second, "that of no other task");
+    }
+    manifest.flow_values = shared ? root["sharing"]["flow_values"].integer(1) : 0;
+    manifest.outputs = shared ? root["sharing"]["features"].integer(1) : manifest.tasks[0].labels.size();
     files.expect(files.value.is_object(), "an object");
     for (const auto& entry : files.value.items()) {
         manifest.files[files.file_name(entry.key())] = Field{entry.value(), files.place}.string();
     }
     const CheckFailedError edited(text(file, " has been edited since export. Copy or export the bundle again."));
     if (content.value("seal", Json()) != seal_of(content)) throw edited;
-    manifest.self_test = read_self_test(task["self_test"], manifest.labels.size());
-    if (is_too_loose(manifest.self_test)) throw edited;
+    for (std::size_t at = 0; at < tasks.size(); ++at) {
+        auto& task = manifest.tasks[at];
+        task.self_test = read_self_test(tasks[at]["self_test"], task.labels.size());
+        if (is_too_loose(task.self_test)) throw edited;
+    }
+    Json engine;
+    for (const auto key : {"target", "precision", "max_batch", "built_with", "preprocessing", "files"})
+        engine[key] = content.at(key);
+    manifest.digest = hash_bytes(engine.dump());
     return manifest;
 }
 
@@ -147,13 +179,11 @@ Manifest parse_manifest(std::string_view content, const fs::path& file) {
             throw InputError(
                 text(file.parent_path(), " is not a bundle of snf-deploy. Pass the folder that `snf export` wrote."));
         }
-        if (const auto version = json.value("format_version", Json()); version != kFormatVersion) {
+        if (const auto version = json.value("format_version", Json()); version != kFolded && version != kShared) {
             throw InputError(text(file.parent_path(), " has format version ", version.dump(),
-                                  ", and this snf-deploy reads version ", kFormatVersion, ". Upgrade snf-deploy."));
+                                  ", and this snf-deploy reads versions up to ", kShared, ". Upgrade snf-deploy."));
         }
-        auto manifest = read_fields(json, file);
-        manifest.digest = hash_bytes(content);
-        return manifest;
+        return read_fields(json, file);
     } catch (const Json::exception& error) {
         throw damaged(error.what());
     } catch (const Damage& error) {

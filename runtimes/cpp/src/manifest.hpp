@@ -17,13 +17,22 @@ struct SelfTest {
     double tolerance;  // On the largest absolute error of any logit.
 };
 
+struct Task {
+    std::string digest;  // Of all its fields.
+    std::string name;
+    std::vector<std::string> labels;
+    SelfTest self_test;
+    std::string weights;  // The SHA-256 of its file, if the engine is shared.
+};
+
 struct Manifest {
-    std::string digest;  // Of the whole file, and so of every file that it lists.
+    std::string digest;  // Stands for the engine and its files, whichever tasks it has.
     std::string target, precision, built_with;
     std::size_t max_batch;
     Preprocessing preprocessing;
-    std::vector<std::string> labels;
-    SelfTest self_test;
+    // For each image, a shared engine takes its task's flows and gives features. Any other takes none and gives logits.
+    std::size_t flow_values, outputs;
+    std::vector<Task> tasks;
     std::map<std::string, std::string> files;  // Names, never paths, and their SHA-256.
 };
 

@@ -10,22 +10,11 @@ namespace snf {
 namespace {
 
 // The largest error of any logit, or NaN.
-double self_test_error(const Bundle& bundle, Engine& engine) {
-    const auto& manifest = bundle.manifest;
-    const auto& test = manifest.self_test;
-    const auto bytes = manifest.preprocessing.bytes(), labels = manifest.labels.size();
+double self_test_error(const std::vector<Logits>& found, const SelfTest& test) {
     double worst = 0;
-    // Engines have one path for a single image and another for batches.
-    for (std::size_t first = 0, count = 1; first < test.images.size(); first += count) {
-        if (first) count = std::min(manifest.max_batch, test.images.size() - first);
-        std::vector<std::uint8_t> pixels(count * bytes);
-        std::vector<float> logits(count * labels);
-        for (std::size_t at = 0; at < count; ++at) {
-            load_image(bundle.file(test.images[first + at]), manifest.preprocessing, &pixels[at * bytes]);
-        }
-        engine.run(pixels.data(), count, logits.data());
-        for (std::size_t at = 0; at < logits.size(); ++at) {
-            const double error = std::abs(logits[at] - test.logits[first + at / labels][at % labels]);
+    for (std::size_t image = 0; image < found.size(); ++image) {
+        for (std::size_t label = 0; label < found[image].size(); ++label) {
+            const double error = std::abs(found[image][label] - test.logits[image][label]);
             if (std::isnan(error)) return error;
             worst = std::max(worst, error);
         }
@@ -47,19 +36,22 @@ void ensure_intact(const Bundle& bundle, bool again) {
     });
 }
 
-void ensure_self_test(const Bundle& bundle, Engine& engine, bool again) {
-    const auto compiled = engine.cached ? engine.cached->digest : "";
-    check_once(
-        "self-test", text(bundle.manifest.digest, engine.runtime, engine.device, engine.signature, compiled), again,
-        [&] {
-            const double error = self_test_error(bundle, engine), tolerance = bundle.manifest.self_test.tolerance;
-            if (!(error <= tolerance)) {
-                if (engine.cached) engine.cached->forget();  // The next build may come out right.
-                throw CheckFailedError(text(bundle.path, " failed its self-test with ", engine.runtime, " on ",
-                                            engine.device, ": a logit is off by ", error, ", and ", tolerance,
-                                            " is allowed. Export it on this machine, or at a higher precision."));
-            }
-        });
+void ensure_self_test(const Tasks& tasks, std::size_t task, bool again) {
+    const auto& bundle = tasks.bundle;
+    const auto& own = bundle.manifest.tasks[task];
+    auto& engine = tasks.engine;
+    const auto machine =
+        text(engine.runtime, engine.device, engine.signature, engine.cached ? engine.cached->digest : "");
+    check_once("self-test", bundle.manifest.digest + own.digest + machine, again, [&] {
+        const double error = self_test_error(tasks.self_test_logits(task), own.self_test);
+        if (!(error <= own.self_test.tolerance)) {
+            if (engine.cached) engine.cached->forget();  // The next build may come out right.
+            throw CheckFailedError(text(bundle.manifest.flow_values ? "The task " + own.name + " of " : "", bundle.path,
+                                        " failed its self-test with ", engine.runtime, " on ", engine.device,
+                                        ": a logit is off by ", error, ", and ", own.self_test.tolerance,
+                                        " is allowed. Export it here, or at a higher precision."));
+        }
+    });
 }
 
 }  // namespace snf

@@ -56,9 +56,12 @@ bool accepts(const std::string& reader, std::string_view content) {
     try {
         if (reader == "manifest") {
             const auto manifest = snf::parse_manifest(content, "manifest.json");
-            EXPECT(manifest.self_test.logits.size() == manifest.self_test.images.size());
-            for (const auto& row : manifest.self_test.logits) EXPECT(row.size() == manifest.labels.size());
-            for (const auto& name : manifest.self_test.images) EXPECT(name.find('/') == name.npos);
+            for (const auto& task : manifest.tasks) {
+                EXPECT(task.self_test.logits.size() == task.self_test.images.size());
+                for (const auto& row : task.self_test.logits) EXPECT(row.size() == task.labels.size());
+                for (const auto& name : task.self_test.images) EXPECT(name.find('/') == name.npos);
+                EXPECT(task.weights.find('/') == task.weights.npos);
+            }
         } else {
             std::vector<std::uint8_t> pixels(3 * 5 * 7);
             snf::load_image(snf::Encoded(content.data(), content.size()), {5, 7, 2, {255, 255, 255}}, pixels.data());

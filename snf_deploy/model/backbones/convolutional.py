@@ -157,18 +157,27 @@ class ResidualBlock(Block):
         self.flowed = _site() if projection and list(shortcut.buffers()) else nn.Identity()
         self.branch_end, self.output = _site("summand"), _site()
         self.shortcut_end = _site("summand" if projection else "observed")
+        self.parting = nn.Sequential()
         if type(activation) is nn.ReLU:
             self.branch_end.rectified_with.append(self.shortcut_end)
             self.shortcut_end.rectified_with.append(self.branch_end)
 
+    def part_scales(self) -> None:
+        """Let INT8 rescale the channels before the block and after it apart, at the cost of a Mul on the shortcut."""
+        self.parting.extend([_site("observed"), _site("observed")])
+
     def forward(self, u: Tensor) -> Tensor:
-        shortcut = self.shortcut_end(self.projection(self.flowed(self.shortcut(u))))
+        shortcut = self.shortcut_end(self.projection(self.flowed(self.shortcut(self.parting(u)))))
         return self.output(self.activation(self.branch_end(self.branch(u)) + shortcut))
 
     def trace(self, stream: Link, links: list[Link]) -> Link:
         """Both sides of the addition carry the same channels, so the branch's last link joins the stream."""
         branch = self.branch.trace(stream, links)
         links.remove(branch)
+        if sites := [site for site in self.parting if isinstance(site, Site)]:
+            stream.sites.append(sites[0])
+            stream.restored = True
+            links.append(stream := Link(sites[1:], []))
         self.shortcut.join(stream)
         stream.sites += [self.flowed] if isinstance(self.flowed, Site) else []
         stream = self.projection.trace(stream, links)
@@ -227,9 +236,12 @@ def fold_stages(
         return _fuse(parts) if scale is None else _taking(scale, _fuse(parts))
 
     for stage in stages:
-        folded: nn.Module
+        folded: Any
         if isinstance(stage, AdaptedBlock):
             folded, scale = _fold_block(stage, torch.ones_like(stage.flow.shift) if scale is None else scale)
+            # A stem's channels differ widely in range, and a depthwise convolution needs the faintest too.
+            if len(layers) == 2 and is_depthwise(folded.branch.layers[0]):
+                folded.part_scales()
         else:
             folded, scale = Plain(plain([stage])), None
         layers.append(folded)

@@ -2,16 +2,16 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
-from snf_deploy.data.images import Pixels
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import InputError
 from snf_deploy.runtime.cache import CachedEngine
 
-INPUT, OUTPUT = "pixels", "logits"
+INPUTS = "pixels", "flows"  # Only a shared engine has the second.
 
 
 class Engine(Protocol):
@@ -20,8 +20,13 @@ class Engine(Protocol):
     signature: str  # Whatever else decides which kernels run.
     cached: CachedEngine | None  # Where its compiled form is kept, if it is.
 
-    def run(self, pixels: Pixels) -> Logits:
-        """From 1 to `max_batch` images, from any thread. The result is a new array."""
+    def run(self, *inputs: np.ndarray) -> Logits:
+        """From 1 to `max_batch` images, from any thread. The result is a new array, of features if it is shared."""
+
+
+def one_by_one(inputs: Sequence[np.ndarray]) -> list[list[np.ndarray]]:
+    """A batch of one for each image."""
+    return [[array[at : at + 1] for array in inputs] for at in range(len(inputs[0]))]
 
 
 def cuda_index(device: str) -> int | None:

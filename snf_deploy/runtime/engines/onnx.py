@@ -2,22 +2,24 @@
 
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
+from functools import partial
 from importlib import metadata
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from snf_deploy.data.images import Pixels, core_count
+from snf_deploy.data.images import core_count
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.cache import CachedEngine
 from snf_deploy.runtime.engines.cuda import gpu_name
-from snf_deploy.runtime.engines.engine import INPUT, cpu_signature, cuda_index
+from snf_deploy.runtime.engines.engine import INPUTS, cpu_signature, cuda_index, one_by_one
 
 GRAPH = "model.onnx"
 
@@ -84,13 +86,12 @@ class OnnxEngine:
             )
         return session
 
-    def run(self, pixels: Pixels) -> Logits:
-        pixels = np.ascontiguousarray(pixels)
-        if self._gpu is not None or not 1 < self._workers <= len(pixels) // 2 or not self._has_second_session():
-            return self._session.run(None, {INPUT: pixels})[0]
+    def run(self, *inputs: np.ndarray) -> Logits:
+        if self._gpu is not None or not 1 < self._workers <= len(inputs[0]) // 2 or not self._has_second_session():
+            return _run(self._session, inputs)
         # One image to a core stays in that core's cache, and no core waits for another.
         with ThreadPoolExecutor(self._workers) as pool:
-            return np.concatenate(list(pool.map(lambda x: self._on_one_core.run(None, {INPUT: x[None]})[0], pixels)))
+            return np.concatenate(list(pool.map(partial(_run, self._on_one_core), one_by_one(inputs))))
 
     def _has_second_session(self) -> bool:
         """False if another model has taken the bundle's place since the first was opened."""
@@ -100,3 +101,7 @@ class OnnxEngine:
                 if self._bundle.identity() == self._identity:
                     self._on_one_core = session
             return self._on_one_core is not None
+
+
+def _run(session: Any, inputs: Sequence[np.ndarray]) -> Logits:
+    return session.run(None, dict(zip(INPUTS, map(np.ascontiguousarray, inputs), strict=False)))[0]

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,17 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from snf_deploy.data.images import Pixels
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.cache import CachedEngine
-from snf_deploy.runtime.engines.engine import cpu_signature
+from snf_deploy.runtime.engines.engine import cpu_signature, one_by_one
 
 GRAPH, _WEIGHTS = "model.xml", "model.bin"
 
 _STREAMS_TOLERANCE = 1e-3
+
+_Inputs = Sequence[np.ndarray]
 
 
 def library() -> ModuleType:
@@ -63,11 +64,11 @@ class OpenVinoEngine:
         self.signature = cpu_signature()
         self._lock = threading.Lock()
         self._bundle, self._identity = bundle, bundle.identity()
-        key = bundle.manifest, self._ov.__version__, self.device, self.signature, self._config
+        key = bundle.manifest.engine_digest(), self._ov.__version__, self.device, self.signature, self._config
         # OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
         self.cached = CachedEngine(*key) if bundle.is_intact() else None
         self._single = self._open("LATENCY").create_infer_request()
-        self._run_batch: Callable[[Pixels], Logits] | None = None
+        self._run_batch: Callable[[_Inputs], Logits] | None = None
 
     def _open(self, hint: str) -> Any:
         compiled = self._cached_or_compiled({**self._config, "PERFORMANCE_HINT": hint})
@@ -95,30 +96,30 @@ class OpenVinoEngine:
         return self.cached.load(load) or self._compile(config)  # Streams can run the one for a single image.
 
     def _compile(self, config: dict[str, Any]) -> Any:
-        bundle, size = self._bundle, self._bundle.manifest.preprocessing
-        model = self._core.read_model(bundle.file(GRAPH), bundle.file(_WEIGHTS))
-        model.reshape([1, size.height, size.width, 3])
+        model = self._core.read_model(self._bundle.file(GRAPH), self._bundle.file(_WEIGHTS))
+        model.reshape({port: [1, *list(port.partial_shape)[1:]] for port in model.inputs})
         return self._core.compile_model(model, "CPU", config)
 
-    def run(self, pixels: Pixels) -> Logits:
+    def run(self, *inputs: np.ndarray) -> Logits:
         with self._lock:
-            if len(pixels) == 1:
-                return self._run_one(pixels)
+            if len(inputs[0]) == 1:
+                return self._run_one(inputs)
             if self._run_batch is None:
-                self._run_batch = self._checked_streams()
-            return self._run_batch(pixels)
+                self._run_batch = self._checked_streams(one_by_one(inputs)[0])
+            return self._run_batch(inputs)
 
-    def _run_one(self, pixels: Pixels) -> Logits:
-        self._single.get_input_tensor().data[:] = pixels
+    def _run_one(self, inputs: _Inputs) -> Logits:
+        for index, array in enumerate(inputs):
+            self._single.get_input_tensor(index).data[:] = array
         # On a busy machine, `infer` takes ever more memory when other threads than its creator call it.
         self._single.start_async()
         self._single.wait()
         return self._single.get_output_tensor().data.copy()
 
-    def _run_in_turn(self, pixels: Pixels) -> Logits:
-        return np.concatenate([self._run_one(image[None]) for image in pixels])
+    def _run_in_turn(self, inputs: _Inputs) -> Logits:
+        return np.concatenate(list(map(self._run_one, one_by_one(inputs))))
 
-    def _checked_streams(self) -> Callable[[Pixels], Logits]:
+    def _checked_streams(self, example: _Inputs) -> Callable[[_Inputs], Logits]:
         """OpenVINO now and then compiles a wrong model for several streams, so no compilation is taken on trust.
 
         It happens in 2026.5 with INT8 ResNets that have planar layers, and then lasts as long as that model does.
@@ -128,8 +129,11 @@ class OpenVinoEngine:
         queue = self._ov.AsyncInferQueue(compiled := self._open("THROUGHPUT"))
         queue.set_callback(_store)
         on_streams = partial(_run_on_streams, queue, compiled.output().shape[1])
-        probe = np.random.default_rng(0).integers(0, 256, tuple(compiled.input().shape), np.uint8)
-        if np.abs(on_streams(probe.repeat(len(queue), 0)) - self._run_one(probe)).max() <= _STREAMS_TOLERANCE:
+        probe = np.random.default_rng(0).integers(0, 256, example[0].shape, np.uint8), *example[1:]
+        if (
+            np.abs(on_streams([x.repeat(len(queue), 0) for x in probe]) - self._run_one(probe)).max()
+            <= _STREAMS_TOLERANCE
+        ):
             return on_streams
         return self._run_in_turn
 
@@ -139,10 +143,10 @@ def _export(compiled: Any, file: Path) -> None:
     file.write_bytes(stream.getbuffer())
 
 
-def _run_on_streams(queue: Any, outputs: int, pixels: Pixels) -> Logits:
-    logits = np.full((len(pixels), outputs), np.nan, np.float32)
-    for image, row in zip(pixels, logits, strict=True):
-        queue.start_async(image[None], row)
+def _run_on_streams(queue: Any, outputs: int, inputs: _Inputs) -> Logits:
+    logits = np.full((len(inputs[0]), outputs), np.nan, np.float32)
+    for image, row in zip(one_by_one(inputs), logits, strict=True):
+        queue.start_async(image, row)
     queue.wait_all()
     return logits
 

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from snf_deploy.data.images import Pixels
 from snf_deploy.data.metrics import Logits
 from snf_deploy.errors import UnavailableError
 from snf_deploy.progress import log
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.cache import CachedEngine
 from snf_deploy.runtime.engines import cuda
-from snf_deploy.runtime.engines.engine import INPUT, OUTPUT, Engine, cuda_index
+from snf_deploy.runtime.engines.engine import INPUTS, Engine, cuda_index
 from snf_deploy.runtime.engines.onnx import GRAPH, OnnxEngine
 from snf_deploy.runtime.engines.tensorrt_builder import build_engine, library, version
 
@@ -48,7 +47,9 @@ def _logger() -> Any:
 class _Buffer:
     """Device memory, and an array of pinned host memory of the same size."""
 
-    def __init__(self, shape: tuple[int, ...], dtype: type) -> None:
+    def __init__(self, engine: Any, name: str, batch: int) -> None:
+        self.name, shape = name, (batch, *tuple(engine.get_tensor_shape(name))[1:])
+        dtype = np.uint8 if name == INPUTS[0] else np.float32
         size = math.prod(shape) * np.dtype(dtype).itemsize
         self.device = cuda.call("cudaMalloc", size)
         weakref.finalize(self, cuda.api().cudaFree, self.device)
@@ -75,9 +76,8 @@ class TensorRtEngine:
         self._engine = self._fitting_engine(bundle)
         self._stream = cuda.call("cudaStreamCreateWithFlags", cuda.api().cudaStreamNonBlocking)
         weakref.finalize(self, cuda.api().cudaStreamDestroy, self._stream)
-        batch = bundle.manifest.max_batch
-        self._input = _Buffer((batch, *tuple(self._engine.get_tensor_shape(INPUT))[1:]), np.uint8)
-        self._output = _Buffer((batch, self._engine.get_tensor_shape(OUTPUT)[1]), np.float32)
+        names = (*INPUTS, "features") if bundle.manifest.sharing else (INPUTS[0], "logits")
+        *self._inputs, self._output = (_Buffer(self._engine, name, bundle.manifest.max_batch) for name in names)
         self._contexts = [self._context(profile) for profile in range(self._engine.num_optimization_profiles)]
         self._lock = threading.Lock()
         self._single = self._capture_single()
@@ -87,7 +87,7 @@ class TensorRtEngine:
         manifest, load = bundle.manifest, self._runtime.deserialize_cuda_engine
         if manifest.built_with == self.runtime and (shipped := load(bundle.file(ENGINE).read_bytes())) is not None:
             return shipped
-        self.cached = cached = CachedEngine(manifest, self.runtime, cuda.gpu_name(self._gpu))
+        self.cached = cached = CachedEngine(manifest.engine_digest(), self.runtime, cuda.gpu_name(self._gpu))
         identity = bundle.identity()
 
         def write(file: Path) -> None:
@@ -114,14 +114,15 @@ class TensorRtEngine:
         context = self._engine.create_execution_context()
         if context is None or not context.set_optimization_profile_async(profile, int(self._stream)):
             raise UnavailableError(f"{self.runtime} cannot run on {self.device}, or it lacks memory there.")
-        context.set_tensor_address(INPUT, self._input.device)
-        context.set_tensor_address(OUTPUT, self._output.device)
+        for buffer in (*self._inputs, self._output):
+            context.set_tensor_address(buffer.name, buffer.device)
         return context
 
     def _enqueue(self, context: Any, count: int) -> None:
-        pixels, logits, kind = self._input, self._output, cuda.api().cudaMemcpyKind.cudaMemcpyDefault
-        cuda.call("cudaMemcpyAsync", pixels.device, pixels.host, pixels.array[:count].nbytes, kind, self._stream)
-        shaped = context.set_input_shape(INPUT, pixels.array[:count].shape)
+        logits, kind, shaped = self._output, cuda.api().cudaMemcpyKind.cudaMemcpyDefault, True
+        for given in self._inputs:
+            cuda.call("cudaMemcpyAsync", given.device, given.host, given.array[:count].nbytes, kind, self._stream)
+            shaped &= context.set_input_shape(given.name, given.array[:count].shape)
         if not shaped or not context.execute_async_v3(int(self._stream)):
             raise UnavailableError(f"{self.runtime} failed to run a batch of {count} on {self.device}.")
         cuda.call("cudaMemcpyAsync", logits.host, logits.device, logits.array[:count].nbytes, kind, self._stream)
@@ -141,10 +142,11 @@ class TensorRtEngine:
         weakref.finalize(self, cuda.api().cudaGraphExecDestroy, executable)
         return executable
 
-    def run(self, pixels: Pixels) -> Logits:
-        count = len(pixels)
+    def run(self, *inputs: np.ndarray) -> Logits:
+        count = len(inputs[0])
         with self._lock, cuda.on_gpu(self._gpu):
-            self._input.array[:count] = pixels
+            for buffer, array in zip(self._inputs, inputs, strict=True):
+                buffer.array[:count] = array
             if count == 1:
                 cuda.call("cudaGraphLaunch", self._single, self._stream)
             else:

@@ -60,11 +60,10 @@ def _main() -> None:
     if gpu and hasattr(config, "set_compute_capability"):  # By default tensorrt-rtx builds for RTX cards.
         config.num_compute_capabilities = 1
         config.set_compute_capability(trt.ComputeCapability.CURRENT, 0)
-    pixels = network.get_input(0)
-    image = tuple(pixels.shape)[1:]
     for largest in sorted({1, int(max_batch)}):  # Profile 0 is tuned for one image, and profile 1 for batches.
         profile = builder.create_optimization_profile()
-        profile.set_shape(pixels.name, (1, *image), (largest, *image), (largest, *image))
+        for given in map(network.get_input, range(network.num_inputs)):
+            profile.set_shape(given.name, *((batch, *tuple(given.shape)[1:]) for batch in (1, largest, largest)))
         config.add_optimization_profile(profile)
     serialized = builder.build_serialized_network(network, config)
     if serialized is None:

@@ -1,5 +1,6 @@
 #include "engines/engine.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "text.hpp"
@@ -50,12 +51,23 @@ std::unique_ptr<Engine> open_engine(const Bundle& bundle, const Options& options
     }
 }
 
-void check_shapes(const Bundle& bundle, const std::vector<std::int64_t>& image, const std::vector<std::int64_t>& row) {
-    const auto& size = bundle.manifest.preprocessing;
-    const auto labels = static_cast<std::int64_t>(bundle.manifest.labels.size());
-    if (image != std::vector<std::int64_t>{size.height, size.width, 3} || row != std::vector{labels}) {
-        throw CheckFailedError(text("The engine in ", bundle.path, " does not turn ", size.height, "×", size.width,
-                                    " pixels into ", labels, " logits, as its manifest says. Export it again."));
+std::vector<Port> ports_of(const Manifest& manifest) {
+    const auto floats = [](const char* name, std::size_t count) {
+        return Port{name, {static_cast<std::int64_t>(count)}, count * sizeof(float)};
+    };
+    const auto& size = manifest.preprocessing;
+    const Port pixels{"pixels", {size.height, size.width, 3}, size.bytes()};
+    if (!manifest.flow_values) return {pixels, floats("logits", manifest.outputs)};
+    return {pixels, floats("flows", manifest.flow_values), floats("features", manifest.outputs)};
+}
+
+void check_shapes(const Bundle& bundle, const std::vector<Shape>& shapes) {
+    const auto ports = ports_of(bundle.manifest);
+    const auto fits = [](const Port& port, const Shape& shape) { return port.shape == shape; };
+    if (!std::equal(ports.begin(), ports.end(), shapes.begin(), shapes.end(), fits)) {
+        throw CheckFailedError(text("The engine in ", bundle.path, " does not turn ", ports[0].shape[0], "×",
+                                    ports[0].shape[1], " pixels into ", bundle.manifest.outputs, ' ', ports.back().name,
+                                    ", as its manifest says. Export it again."));
     }
 }
 

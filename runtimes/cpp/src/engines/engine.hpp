@@ -1,6 +1,7 @@
 // What every back end provides.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -10,14 +11,32 @@
 
 namespace snf {
 
-constexpr auto kInput = "pixels", kOutput = "logits";
+using Shape = std::vector<std::int64_t>;
+
+// One of an engine's tensors, for one image.
+struct Port {
+    const char* name;
+    Shape shape;
+    std::size_t bytes;
+};
+
+// The pixels, then the flows if the engine is shared, then the output. Only the pixels are not floats.
+std::vector<Port> ports_of(const Manifest& manifest);
+
+// The pixels, and the flows or null.
+using Inputs = std::array<const void*, 2>;
+
+// What those hold for a later image.
+inline const void* at_image(const void* data, const Port& port, std::size_t image) {
+    return static_cast<const char*>(data) + image * port.bytes;
+}
 
 class Engine {
 public:
     virtual ~Engine() = default;
 
     // From 1 to max_batch images, from any thread. The sizes are the manifest's.
-    virtual void run(const std::uint8_t* pixels, std::size_t count, float* logits) = 0;
+    virtual void run(const Inputs& inputs, std::size_t count, float* outputs) = 0;
 
     std::string runtime;                 // The vendor's library and its version.
     std::string device;                  // As read back from that library.
@@ -33,7 +52,7 @@ std::unique_ptr<Engine> open_onnx(const Bundle& bundle, const Options& options);
 std::unique_ptr<Engine> open_openvino(const Bundle& bundle, const Options& options);
 std::unique_ptr<Engine> open_tensorrt(const Bundle& bundle, const Options& options);
 
-// Throws unless these, one image's input and output, are the manifest's. The caller's buffers have those sizes.
-void check_shapes(const Bundle& bundle, const std::vector<std::int64_t>& image, const std::vector<std::int64_t>& row);
+// Throws unless these, for one image, are those of the manifest's ports. The caller's buffers have those sizes.
+void check_shapes(const Bundle& bundle, const std::vector<Shape>& shapes);
 
 }  // namespace snf

@@ -32,7 +32,7 @@ std::optional<int> choose_gpu(const std::string& device, const std::string& prec
     throw UnavailableError(text(device, " was asked for, but ", obstacle, ". Use the device cpu to run without it."));
 }
 
-std::vector<std::int64_t> without_batch(const Ort::TypeInfo& type) {
+Shape without_batch(const Ort::TypeInfo& type) {
     const auto shape = type.GetTensorTypeAndShapeInfo().GetShape();
     return {shape.begin() + !shape.empty(), shape.end()};
 }
@@ -41,23 +41,26 @@ class OnnxEngine : public Engine {
 public:
     OnnxEngine(const Bundle& bundle, const Options& options)
         : bundle_(bundle),
+          ports_(ports_of(bundle.manifest)),
           gpu_(choose_gpu(options.device, bundle.manifest.precision)),
           workers_(worker_count(options.threads)) {
         session_ = open(options.threads);
-        check_shapes(bundle, without_batch(session_.GetInputTypeInfo(0)), without_batch(session_.GetOutputTypeInfo(0)));
+        std::vector<Shape> shapes;
+        for (std::size_t at = 0; at < session_.GetInputCount(); ++at) {
+            shapes.push_back(without_batch(session_.GetInputTypeInfo(at)));
+        }
+        shapes.push_back(without_batch(session_.GetOutputTypeInfo(0)));
+        check_shapes(bundle, shapes);
         runtime = "onnxruntime " + Ort::GetVersionString();
         device = gpu_ ? text("cuda:", *gpu_, " (", gpu_name(*gpu_).value(), ")") : "cpu";
         signature = cpu_signature();
     }
 
-    void run(const std::uint8_t* pixels, std::size_t count, float* logits) override {
+    void run(const Inputs& inputs, std::size_t count, float* outputs) override {
         auto* streams = !gpu_ && workers_ > 1 && workers_ <= count / 2 ? one_thread_session() : nullptr;
-        if (!streams) return run_on(session_, pixels, count, logits);
+        if (!streams) return run_on(session_, inputs, 0, count, outputs);
         // One image to a core stays in that core's cache, and no core waits for another.
-        const auto& manifest = bundle_.manifest;
-        parallel_for(count, workers_, [&](std::size_t at) {
-            run_on(*streams, pixels + at * manifest.preprocessing.bytes(), 1, logits + at * manifest.labels.size());
-        });
+        parallel_for(count, workers_, [&](std::size_t at) { run_on(*streams, inputs, at, 1, outputs); });
     }
 
 private:
@@ -92,16 +95,25 @@ private:
         return streams_ ? &*streams_ : nullptr;
     }
 
-    void run_on(Ort::Session& session, const std::uint8_t* pixels, std::size_t count, float* logits) const {
-        const auto& size = bundle_.manifest.preprocessing;
-        const std::int64_t rows = count, labels = bundle_.manifest.labels.size();
-        const std::int64_t in[] = {rows, size.height, size.width, 3}, out[] = {rows, labels};
-        auto input = Ort::Value::CreateTensor(host_, const_cast<std::uint8_t*>(pixels), count * size.bytes(), in, 4);
-        auto output = Ort::Value::CreateTensor(host_, logits, rows * labels, out, 2);
-        session.Run(Ort::RunOptions(nullptr), &kInput, &input, 1, &kOutput, &output, 1);
+    void run_on(Ort::Session& session, const Inputs& inputs, std::size_t first, std::size_t count,
+                float* outputs) const {
+        std::vector<const char*> names;
+        std::vector<Ort::Value> values;
+        for (const auto& port : ports_) {
+            auto shape = port.shape;
+            shape.insert(shape.begin(), count);
+            const auto* data = at_image(&port == &ports_.back() ? outputs : inputs[names.size()], port, first);
+            const auto type = names.empty() ? ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8 : ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
+            values.push_back(Ort::Value::CreateTensor(host_, const_cast<void*>(data), count * port.bytes, shape.data(),
+                                                      shape.size(), type));
+            names.push_back(port.name);
+        }
+        session.Run(Ort::RunOptions(nullptr), names.data(), values.data(), names.size() - 1, &names.back(),
+                    &values.back(), 1);
     }
 
     const Bundle& bundle_;
+    const std::vector<Port> ports_;
     const std::optional<int> gpu_;
     const std::size_t workers_;
     const Ort::MemoryInfo host_ = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);

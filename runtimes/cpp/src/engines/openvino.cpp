@@ -2,6 +2,7 @@
 // parallel streams.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <fstream>
 #include <mutex>
 #include <openvino/runtime/core.hpp>
@@ -17,16 +18,14 @@ namespace {
 
 constexpr float kStreamsTolerance = 1e-3f;
 
-std::vector<std::int64_t> without_batch(const ov::Shape& shape) {
-    return {shape.begin() + !shape.empty(), shape.end()};
-}
+Shape without_batch(const ov::Shape& shape) { return {shape.begin() + !shape.empty(), shape.end()}; }
 
 class OpenVinoEngine : public Engine {
 public:
     OpenVinoEngine(const Bundle& bundle, const Options& options)
         : bundle_(bundle),
-          image_bytes_(bundle.manifest.preprocessing.bytes()),
-          labels_(bundle.manifest.labels.size()),
+          ports_(ports_of(bundle.manifest)),
+          outputs_(bundle.manifest.outputs),
           threads_(options.threads),
           precision_(bundle.manifest.precision == "bf16" ? ov::element::bf16 : ov::element::f32) {
         if (options.device != "auto" && options.device != "cpu") {
@@ -47,15 +46,21 @@ public:
         // OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
         cached.emplace(text(bundle.manifest.digest, runtime, device, signature, ' ', threads_));
         auto compiled = open(Mode::LATENCY);
-        check_shapes(bundle, without_batch(compiled.input().get_shape()), without_batch(compiled.output().get_shape()));
+        std::vector<Shape> shapes;
+        for (const auto& input : compiled.inputs()) shapes.push_back(without_batch(input.get_shape()));
+        shapes.push_back(without_batch(compiled.output().get_shape()));
+        check_shapes(bundle, shapes);
         single_ = compiled.create_infer_request();
     }
 
-    void run(const std::uint8_t* pixels, std::size_t count, float* logits) override {
+    void run(const Inputs& inputs, std::size_t count, float* outputs) override {
         const std::lock_guard lock(mutex_);
-        if (count > 1 && !streams_) streams_ = checked_streams();
-        if (count > 1 && !streams_->empty()) return run_on_streams(*streams_, pixels, count, logits);
-        for (std::size_t at = 0; at < count; ++at) run_one(single_, pixels + at * image_bytes_, logits + at * labels_);
+        if (count > 1 && !streams_) streams_ = checked_streams(inputs);
+        if (count > 1 && !streams_->empty()) return run_on_streams(*streams_, inputs, count, outputs);
+        for (std::size_t at = 0; at < count; ++at) {
+            start(single_, inputs, at);
+            finish(single_, outputs + at * outputs_);
+        }
     }
 
 private:
@@ -102,9 +107,10 @@ private:
     }
 
     ov::CompiledModel compile(Mode mode) {
-        const auto& size = bundle_.manifest.preprocessing;
         const auto model = core_.read_model(bundle_.file("model.xml").string(), bundle_.file("model.bin").string());
-        model->reshape(ov::PartialShape{1, size.height, size.width, 3});
+        std::map<ov::Output<ov::Node>, ov::PartialShape> shapes;
+        for (const auto& input : model->inputs()) (shapes[input] = input.get_partial_shape())[0] = 1;
+        model->reshape(shapes);
         return core_.compile_model(model, "CPU", settings(mode));
     }
 
@@ -115,56 +121,54 @@ private:
         if (!stream) throw UnavailableError(text("Cannot write ", file));
     }
 
-    void run_one(ov::InferRequest& request, const std::uint8_t* pixels, float* logits) const {
-        std::copy_n(pixels, image_bytes_, request.get_input_tensor().data<std::uint8_t>());
-        // On a busy machine, `infer` takes ever more memory when other threads than its creator call it.
+    // On a busy machine, `infer` takes ever more memory when other threads than its creator call it.
+    void start(ov::InferRequest& request, const Inputs& inputs, std::size_t image) const {
+        for (std::size_t at = 0; at + 1 < ports_.size(); ++at) {
+            auto tensor = request.get_input_tensor(at);
+            std::memcpy(tensor.data(), at_image(inputs[at], ports_[at], image), ports_[at].bytes);
+        }
         request.start_async();
+    }
+
+    void finish(ov::InferRequest& request, float* row) const {
         request.wait();
-        std::copy_n(request.get_output_tensor().data<float>(), labels_, logits);
+        std::copy_n(request.get_output_tensor().data<float>(), outputs_, row);
     }
 
     // The requests take the images in turn.
-    void run_on_streams(Requests& requests, const std::uint8_t* pixels, std::size_t count, float* logits) const {
+    void run_on_streams(Requests& requests, const Inputs& inputs, std::size_t count, float* outputs) const {
         const auto streams = requests.size();
         for (std::size_t at = 0; at < count + streams; ++at) {
-            auto& request = requests[at % streams];
-            if (at >= streams) {
-                request.wait();
-                std::copy_n(request.get_output_tensor().data<float>(), labels_, logits + (at - streams) * labels_);
-            }
-            if (at < count) {
-                std::copy_n(pixels + at * image_bytes_, image_bytes_, request.get_input_tensor().data<std::uint8_t>());
-                request.start_async();
-            }
+            if (at >= streams) finish(requests[at % streams], outputs + (at - streams) * outputs_);
+            if (at < count) start(requests[at % streams], inputs, at);
         }
     }
 
     // OpenVINO now and then compiles a wrong model for several streams, so none is taken on trust. Empty if it has.
-    Requests checked_streams() {
+    Requests checked_streams(const Inputs& example) {
         if (!bundle_.is_unchanged()) return {};  // Another model may have taken its place.
         auto compiled = open(Mode::THROUGHPUT);
-        std::vector<std::uint8_t> probe(image_bytes_);
-        std::generate(probe.begin(), probe.end(), std::minstd_rand());
-        std::vector<float> expected(labels_);
-        run_one(single_, probe.data(), expected.data());
+        std::vector<std::uint8_t> noise(ports_[0].bytes);
+        std::generate(noise.begin(), noise.end(), std::minstd_rand());
+        const Inputs probe{noise.data(), example[1]};
+        std::vector<float> expected(outputs_), found(outputs_);
+        start(single_, probe, 0);
+        finish(single_, expected.data());
 
         Requests requests(compiled.get_property(ov::optimal_number_of_infer_requests));
-        for (auto& request : requests) {
-            request = compiled.create_infer_request();
-            std::copy(probe.begin(), probe.end(), request.get_input_tensor().data<std::uint8_t>());
-        }
-        for (auto& request : requests) request.start_async();
-        for (auto& request : requests) request.wait();
+        for (auto& request : requests) start(request = compiled.create_infer_request(), probe, 0);
         const auto close = [](float a, float b) { return std::abs(a - b) <= kStreamsTolerance; };
+        bool agree = true;
         for (auto& request : requests) {
-            if (!std::equal(expected.begin(), expected.end(), request.get_output_tensor().data<float>(), close))
-                return {};
+            finish(request, found.data());
+            agree = agree && std::equal(expected.begin(), expected.end(), found.begin(), close);
         }
-        return requests;
+        return agree ? requests : Requests();
     }
 
     const Bundle& bundle_;
-    const std::size_t image_bytes_, labels_;
+    const std::vector<Port> ports_;
+    const std::size_t outputs_;
     const int threads_;
     const ov::element::Type precision_;
     ov::Core core_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <mutex>
 
 #include "cache.hpp"
@@ -59,7 +60,7 @@ nvinfer1::ILogger& logger() {
 class TensorRtEngine : public Engine {
 public:
     TensorRtEngine(const Bundle& bundle, int gpu, const std::string& name)
-        : gpu_(gpu), size_(bundle.manifest.preprocessing), labels_(bundle.manifest.labels.size()) {
+        : gpu_(gpu), ports_(ports_of(bundle.manifest)) {
         int driver = 0;
         const KeptCudaContext callers;
         check(cudaSetDevice(gpu), "to select the GPU");
@@ -71,29 +72,32 @@ public:
         runtime_.reset(nvinfer1::createInferRuntime(logger()));
         if (!runtime_) throw unsupported();
         load_fitting_engine(bundle, name);
-        check_shapes(bundle, without_batch(kInput), without_batch(kOutput));
+        std::vector<Shape> shapes;
+        for (const auto& port : ports_) shapes.push_back(without_batch(port.name));
+        check_shapes(bundle, shapes);
 
         cudaStream_t stream = nullptr;
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "to create a stream");
         stream_.reset(stream);
-        input_.allocate(bundle.manifest.max_batch * size_.bytes());
-        output_.allocate(bundle.manifest.max_batch * labels_ * sizeof(float));
+        for (const auto& port : ports_) buffers_.emplace_back().allocate(bundle.manifest.max_batch * port.bytes);
         for (int profile = 0; profile < engine_->getNbOptimizationProfiles(); ++profile) add_context(profile);
         capture_single();
     }
 
-    void run(const std::uint8_t* pixels, std::size_t count, float* logits) override {
+    void run(const Inputs& inputs, std::size_t count, float* outputs) override {
         const std::lock_guard lock(mutex_);
         const KeptCudaContext callers;
         check(cudaSetDevice(gpu_), "to select the GPU");
-        std::copy_n(pixels, count * size_.bytes(), static_cast<std::uint8_t*>(input_.host.get()));
+        for (std::size_t at = 0; at + 1 < ports_.size(); ++at) {
+            std::memcpy(buffers_[at].host.get(), inputs[at], count * ports_[at].bytes);
+        }
         if (count == 1) {
             check(cudaGraphLaunch(single_.get(), stream_.get()), "to launch the engine");
         } else {
             enqueue(*contexts_.at(1), count);
         }
         check(cudaStreamSynchronize(stream_.get()), "while the engine ran");
-        std::copy_n(static_cast<const float*>(output_.host.get()), count * labels_, logits);
+        std::memcpy(outputs, buffers_.back().host.get(), count * ports_.back().bytes);
     }
 
 private:
@@ -127,17 +131,16 @@ private:
         });
     }
 
-    std::vector<std::int64_t> without_batch(const char* tensor) const {
+    Shape without_batch(const char* tensor) const {
         const auto shape = engine_->getTensorShape(tensor);
         return {shape.d + 1, shape.d + std::max(shape.nbDims, 1)};
     }
 
     void add_context(int profile) {
         const auto& context = contexts_.emplace_back(engine_->createExecutionContext());
-        if (!context || !context->setOptimizationProfileAsync(profile, stream_.get()) ||
-            !context->setTensorAddress(kInput, input_.device.get()) ||
-            !context->setTensorAddress(kOutput, output_.device.get())) {
-            throw unsupported();
+        if (!context || !context->setOptimizationProfileAsync(profile, stream_.get())) throw unsupported();
+        for (std::size_t at = 0; at < ports_.size(); ++at) {
+            if (!context->setTensorAddress(ports_[at].name, buffers_[at].device.get())) throw unsupported();
         }
     }
 
@@ -145,12 +148,17 @@ private:
         const auto copy = [&](void* to, const void* from, std::size_t bytes) {
             check(cudaMemcpyAsync(to, from, count * bytes, cudaMemcpyDefault, stream_.get()), "to copy");
         };
-        copy(input_.device.get(), input_.host.get(), size_.bytes());
-        const nvinfer1::Dims4 shape(count, size_.height, size_.width, 3);
-        if (!context.setInputShape(kInput, shape) || !context.enqueueV3(stream_.get())) {
+        bool shaped = true;
+        for (std::size_t at = 0; at + 1 < ports_.size(); ++at) {
+            copy(buffers_[at].device.get(), buffers_[at].host.get(), ports_[at].bytes);
+            auto shape = engine_->getTensorShape(ports_[at].name);
+            shape.d[0] = count;
+            shaped = shaped && context.setInputShape(ports_[at].name, shape);
+        }
+        if (!shaped || !context.enqueueV3(stream_.get())) {
             throw UnavailableError(text(runtime, " failed to run a batch of ", count, " on ", device, "."));
         }
-        copy(output_.host.get(), output_.device.get(), labels_ * sizeof(float));
+        copy(buffers_.back().host.get(), buffers_.back().device.get(), ports_.back().bytes);
     }
 
     // A CUDA graph for one image, whose time would otherwise go to launching kernels.
@@ -175,13 +183,12 @@ private:
     }
 
     const int gpu_;
-    const Preprocessing size_;
-    const std::size_t labels_;
+    const std::vector<Port> ports_;
     // Each is destroyed before those above it, which it uses.
     std::unique_ptr<nvinfer1::IRuntime> runtime_;
     std::unique_ptr<nvinfer1::ICudaEngine> engine_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
-    Buffer input_, output_;
+    std::vector<Buffer> buffers_;                                         // One for each port.
     std::vector<std::unique_ptr<nvinfer1::IExecutionContext>> contexts_;  // For one image, and for batches.
     Owned<cudaGraphExec_t, cudaGraphExecDestroy> single_;
     std::mutex mutex_;

@@ -45,13 +45,15 @@ void build(const char* graph, const std::string& file, int max_batch, int gpu) {
     const auto config = own(builder->createBuilderConfig(), "no settings were created");
     config->clearFlag(BuilderFlag::kTF32);
 
-    const auto& pixels = *network->getInput(0);
     for (const int largest : std::set{1, max_batch}) {  // Profile 0 is tuned for one image, and profile 1 for batches.
         auto* profile = builder->createOptimizationProfile();  // The builder owns it.
-        auto shape = pixels.getDimensions();
-        for (const auto end : {OptProfileSelector::kMIN, OptProfileSelector::kOPT, OptProfileSelector::kMAX}) {
-            shape.d[0] = end == OptProfileSelector::kMIN ? 1 : largest;
-            require(profile && profile->setDimensions(pixels.getName(), end, shape), "the batch size was refused");
+        for (int at = 0; at < network->getNbInputs(); ++at) {
+            const auto& input = *network->getInput(at);
+            auto shape = input.getDimensions();
+            for (const auto end : {OptProfileSelector::kMIN, OptProfileSelector::kOPT, OptProfileSelector::kMAX}) {
+                shape.d[0] = end == OptProfileSelector::kMIN ? 1 : largest;
+                require(profile && profile->setDimensions(input.getName(), end, shape), "the batch size was refused");
+            }
         }
         require(config->addOptimizationProfile(profile) >= 0, "the batch size was refused");
     }
