@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from snf_deploy.data.folder import label_indices, read_labelled
+from snf_deploy.data.labelled import label_indices, read_labelled
 from snf_deploy.data.metrics import run_on, score
 from snf_deploy.export.pipeline import export
 from snf_deploy.progress import show_progress

@@ -20,9 +20,9 @@ from matplotlib.figure import Figure
 from peers import cached, normalised, stock_onnx, stock_openvino
 from peft.tuners.lora import LoraLayer
 
-from snf_deploy.data.folder import Sample, read_labelled
 from snf_deploy.data.images import load_batches
-from snf_deploy.data.metrics import evaluate
+from snf_deploy.data.labelled import Sample, read_labelled
+from snf_deploy.data.metrics import answer
 from snf_deploy.export.evidence import gather
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
 from snf_deploy.model.pretrained import load_backbone
@@ -88,7 +88,7 @@ def main() -> None:
     def scored(folder: Path, run, size) -> float:
         folder.mkdir(parents=True, exist_ok=True)
         saved = cached(
-            folder / "accuracy", lambda file: file.write_text(str(evaluate(run, test, size, labels).accuracy))
+            folder / "accuracy", lambda file: file.write_text(str(answer(run, test, size, labels).score().accuracy))
         )
         return 100 * float(saved.read_text())
 

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from peers import cached, fastest_peer, normalised, pretrained, stock_onnx
 
-from snf_deploy.data.folder import label_indices, read_labelled
 from snf_deploy.data.images import load_batches
+from snf_deploy.data.labelled import label_indices, read_labelled
 from snf_deploy.data.metrics import run_on
 from snf_deploy.export.parity import paired_drop
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint

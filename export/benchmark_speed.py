@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 from peers import PEERS, fastest_peer, normalised, pretrained, stock_onnx
 
-from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.images import Preprocessing, load_batches
+from snf_deploy.data.labelled import read_labelled
 from snf_deploy.errors import CheckFailedError
 from snf_deploy.export.pipeline import export
 from snf_deploy.model.recipe import Recipe

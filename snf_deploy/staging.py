@@ -19,12 +19,16 @@ def stage_of(final: Path) -> Path:
 
 @contextmanager
 def staged(
-    out: Path, overwrite: bool, check_ours: Callable[[Path], object], then: Callable[[], object] = bool
+    out: Path,
+    overwrite: bool,
+    check_ours: Callable[[Path], object],
+    then: Callable[[], object] = bool,
+    option: str = "--out",
 ) -> Iterator[Path]:
     """Yield a path at which to write a file or folder, and move it to `out` if the body succeeds.
 
     Collisions are found on entry. `check_ours` raises if an existing `out` is not ours to replace.
-    `then` runs last, whatever happened, while other writers are still kept out.
+    `then` runs last, whatever happened, while other writers are still kept out. `option` is for messages.
     """
     from filelock import FileLock, Timeout  # Its import would slow every start of the runtime.
 
@@ -35,11 +39,11 @@ def staged(
     def check_free() -> None:
         if final.exists():
             if not overwrite:
-                raise InputError(f"{out} already exists. Choose another --out, or pass --overwrite.")
+                raise InputError(f"{out} already exists. Choose another {option}, or pass --overwrite.")
             try:
                 check_ours(final)
             except SnfError as error:
-                raise InputError(f"{out} was not replaced. Choose another --out. {error}") from error
+                raise InputError(f"{out} was not replaced. Choose another {option}. {error}") from error
 
     def restore() -> None:
         if old.exists() and not final.exists():
@@ -52,11 +56,11 @@ def staged(
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(f"Another process is writing {out}. Wait for it, or choose another --out.") from None
+        raise InputError(f"Another process is writing {out}. Wait for it, or choose another {option}.") from None
     try:
         restore()  # A killed run may have left these two behind.
-        _remove(old)
-        _remove(new)
+        remove(old)
+        remove(new)
         check_free()
         yield new
         flush(new)
@@ -81,7 +85,7 @@ def _exchange(a: Path, b: Path) -> bool:
     return rename is not None and rename(_AT_FDCWD, bytes(a), _AT_FDCWD, bytes(b), _RENAME_EXCHANGE) == 0
 
 
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path)
     else:

@@ -146,7 +146,7 @@ EXPORT, TRAIN = "export --target onnx --data data --checkpoint", "train --backbo
         (f"{TRAIN} absent", "not a folder"),
         (f"{TRAIN} empty", "no images"),
         (f"{TRAIN} single", "only the class 1"),
-        (f"{TRAIN} data --backbone convnext_atto", "not supported"),
+        (f"{TRAIN} data --backbone regnetx_002", "not supported"),
         (f"{TRAIN} data --out good.pt", "--overwrite"),
         (f"{TRAIN} data --out foreign.pt --overwrite", "was not replaced"),
         ("predict empty data", "not a bundle"),

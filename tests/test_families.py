@@ -7,6 +7,8 @@ import pytest
 import timm
 import tiny
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from torch import nn
 
 from snf_deploy.errors import InputError
@@ -19,6 +21,7 @@ from snf_deploy.model.catalogue import list_backbones
 from snf_deploy.model.flow import Flow
 from snf_deploy.model.folded import Block, Normalization, Site
 from snf_deploy.model.pretrained import Backbone, hash_weights, load_backbone
+from snf_deploy.model.reductions import SmallerImages, reduce
 
 every_variant = pytest.mark.parametrize("variant", tiny.VARIANTS)
 PIXELS = torch.from_numpy(colours.pixels(3))
@@ -97,6 +100,16 @@ def test_every_example_is_listed_and_a_pattern_finds_only_what_is_supported():
     found = {entry.name: entry for entry in list_backbones("mobilenetv[12]_100*")}
     assert list(found) == ["mobilenetv2_100.ra_in1k"]
     assert found["mobilenetv2_100.ra_in1k"].adapter_parameters == 2 * (24 + 2 * 32 + 3 * 64 + 2 * 96 + 2 * 160)
+
+
+@settings(derandomize=True, max_examples=30, deadline=None, database=None)
+@given(st.sampled_from(sorted(tiny.VARIANTS)), st.integers(1, 6), st.floats(0.01, 1), st.integers(1, 3))
+def test_the_fold_is_exact_for_any_flows_at_any_size(variant, layers, spread, steps):
+    model = tiny.adapted(variant, layers, spread).double()
+    side = model.family.size_step(model.backbone) * (steps + 1)
+    model = reduce(model, [SmallerImages(side, side)])
+    pixels = torch.randint(256, (2, side, side, 3), dtype=torch.uint8)
+    assert_exact(model.fold()(pixels), model(pixels))
 
 
 def test_input_output_and_batch_norm_folds():

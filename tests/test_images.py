@@ -4,6 +4,8 @@ import io
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from timm.data import create_transform
 
@@ -42,6 +44,15 @@ def test_a_large_jpeg_decoded_at_a_smaller_scale_stays_close(photo, size, orient
     content = encoded(photo.resize(size), "JPEG", quality=90, exif=exif_of(orientation))
     difference = np.abs(load_image(content, SIZE).astype(int) - by_timm(content))
     assert 0 < difference.mean() < 1
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(*[st.integers(1, 300)] * 4, st.integers(1, 8), st.sampled_from(["PNG", "JPEG"]))
+def test_at_any_size_a_flat_image_keeps_its_colour(width, height, to_width, to_height, orientation, kind):
+    content = encoded(Image.new("RGB", (width, height), (200, 90, 30)), kind, exif=exif_of(orientation))
+    pixels = load_image(content, Preprocessing(to_height, to_width))
+    assert pixels.shape == (to_height, to_width, 3)
+    assert np.abs(pixels - np.array([200, 90, 30])).max() <= 2
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

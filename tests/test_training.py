@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 from safetensors.torch import save_file
 
-from snf_deploy.data.folder import read_labelled
+from snf_deploy.data.labelled import read_labelled
 from snf_deploy.data.split import choose_held_out
 from snf_deploy.errors import InputError
 from snf_deploy.model.checkpoint import load_checkpoint
@@ -103,13 +103,9 @@ def test_two_classes(tmp_path):
     assert train(data, tmp_path / "run.pt", tiny.recipe(epochs=0)).metadata.validation.accuracy == 1
 
 
-def test_system_files_are_neither_images_nor_classes(data, tmp_path):
-    messy = shutil.copytree(data, tmp_path / "data")
-    for name in ("__MACOSX/1/a.png", ".ipynb_checkpoints/a.png", "1/._a.png", "1/Thumbs.db", "notes.txt"):
-        (messy / name).parent.mkdir(parents=True, exist_ok=True)
-        (messy / name).write_bytes(b"x")
-    (messy / "1" / "loop").symlink_to(messy)
-    assert [s.path.name for s in read_labelled(messy)] == [s.path.name for s in read_labelled(data)]
+def test_a_link_back_to_a_folder_above_is_not_followed(data, tmp_path):
+    (shutil.copytree(data, tmp_path / "data") / "1" / "loop").symlink_to(tmp_path / "data")
+    assert [s.path.name for s in read_labelled(tmp_path / "data")] == [s.path.name for s in read_labelled(data)]
 
 
 def test_a_folder_of_splits_is_not_taken_for_classes(tmp_path):

@@ -21,7 +21,7 @@ import torch
 from PIL import Image
 from runs import model_for
 
-from snf_deploy.data.folder import read_labelled
+from snf_deploy.data.labelled import read_labelled
 from snf_deploy.model.device import select_device
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scipy.io import loadmat
 
-from snf_deploy.data.folder import Sample, read_labelled
+from snf_deploy.data.labelled import Sample, read_labelled
 from snf_deploy.errors import InputError
 
 Splits = tuple[list[Sample], list[Sample]]

@@ -71,8 +71,9 @@ def cell(experiment: Experiment, base: Recipe, row: Row, data: str, arguments: a
     choice: dict[str, Any] = {}
     if row.method in CHOICES:
         judged = arguments.root / experiment.choose_on if experiment.choose_on else source
+        judged, backbone = judged if judged.is_dir() else source, not arguments.weights and experiment.choose_with
         own = run(source).recipe
-        trial = {"held_out": own.held_out or Recipe.held_out, "backbone": experiment.choose_with or own.backbone}
+        trial = {"held_out": own.held_out or Recipe.held_out, "backbone": backbone or own.backbone}
         choice = max(CHOICES[row.method], key=lambda choice: run(judged, choice, trial).held_out_rank())
     return [run(source, choice, {"seed": seed}).facts(*other) | {"choice": choice} for seed in range(arguments.seeds)]
 

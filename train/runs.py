@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -12,7 +12,6 @@ import torch
 from layouts import read_other_domain, read_splits
 from methods import METHODS
 
-from snf_deploy.data.folder import label_indices
 from snf_deploy.data.metrics import run_on
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import fastest_precision
@@ -44,7 +43,8 @@ class Run:
 
     def held_out_rank(self) -> tuple[float, float]:
         """Higher is better."""
-        saved = self._trained()
+        if (saved := self._trained())["held_out_loss"] is None and self.recipe.shots:  # The shots took every image.
+            return replace(self, recipe=replace(self.recipe, shots=None)).held_out_rank()
         return saved["held_out_accuracy"], -saved["held_out_loss"]
 
     def facts(self, other_domain: Path | None = None) -> dict[str, float]:
@@ -63,8 +63,9 @@ class Run:
                     features = model.features(torch.from_numpy(pixels).to(self.device))
                 return model.head(features.float()).detach().cpu().numpy()
 
-            truth = label_indices(test, labels)
-            present = np.unique(truth)
+            places = {label: index for index, label in enumerate(labels)}
+            truth = np.array([places.get(sample.label, -1) for sample in test])  # VTAB's SUN397 lacks some classes.
+            present = np.unique(truth[truth >= 0])
             found = present[run_on(logits, test, model.preprocessing, "Testing")[:, present].argmax(1)]
             parameters = sum(tensor.numel() for key, tensor in saved["state"].items() if not key.startswith("head."))
             return {"accuracy": 100 * float((found == truth).mean()), "parameters": parameters, "s": saved["seconds"]}

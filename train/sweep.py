@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from snf_deploy.data.folder import label_indices, read_labelled
+from snf_deploy.data.labelled import label_indices, read_labelled
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.device import select_device
 from snf_deploy.model.pretrained import load_backbone

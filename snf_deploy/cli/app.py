@@ -1,11 +1,12 @@
 """The entry points, and the one place where errors become messages and exit codes."""
 
 import sys
+import warnings
 from collections.abc import Callable
 
 from typer import Typer
 
-from snf_deploy.cli import making, tasks, using
+from snf_deploy.cli import making, predicting, tasks, using
 from snf_deploy.errors import InputError, SnfError
 from snf_deploy.progress import show_progress
 
@@ -18,10 +19,11 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "add-task": tasks.add_task,
     "remove-task": tasks.remove_task,
     "eval": using.evaluate,
-    "predict": using.predict,
+    "predict": predicting.predict,
     "verify": using.verify,
     "bench": using.bench,
     "inspect": using.inspect,
+    "doctor": using.doctor,
 }
 
 
@@ -36,6 +38,8 @@ def _run(*names: str) -> None:
     for name in names:
         app.command(name)(COMMANDS[name])
     show_progress()
+    warnings.filterwarnings("ignore", module="PIL")  # They name no file, and what matters becomes an error.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (SnfError, OSError) as error:

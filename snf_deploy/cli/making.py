@@ -12,13 +12,16 @@ from snf_deploy.cli.options import (
     CheckpointPath,
     Device,
     Json,
+    LabelledData,
     MaxBatch,
     MaxDrop,
     Overwrite,
     ProfilePath,
+    Report,
     Target,
     Threads,
     Weights,
+    report_page,
 )
 from snf_deploy.errors import InputError
 from snf_deploy.extras import require_training
@@ -46,8 +49,10 @@ def backbones(
 
 
 def train(
-    data: Annotated[Path, Option(help="A folder with one subfolder of images per class.")],
-    val: Annotated[Path | None, Option(help="Validation images.", show_default="a fifth of --data")] = None,
+    data: LabelledData,
+    val: Annotated[
+        Path | None, Option(help="Validation images.", show_default="its val split, or a fifth of --data")
+    ] = None,
     backbone: Annotated[
         str | None, Option(help="One that `snf backbones` lists.", show_default=Recipe.backbone)
     ] = None,
@@ -65,6 +70,7 @@ def train(
     logs: Annotated[Path | None, Option(help="A folder for TensorBoard.", show_default="run.logs for run.pt")] = None,
     device: Device = "auto",
     threads: Threads = None,
+    report: Report = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
@@ -76,10 +82,17 @@ def train(
     from snf_deploy.cli.output import print_json
     from snf_deploy.train import pipeline
 
-    checkpoint = pipeline.train(
-        data, out, recipe, val=val, weights=weights, logs=logs, device=device, threads=threads, overwrite=overwrite
-    )
-    if int(os.environ.get("RANK", 0)):  # Of several processes, the first one reports.
+    first = not int(os.environ.get("RANK", 0))  # Of several processes, only the first reports.
+    with report_page(report if first else None, overwrite) as page:
+        checkpoint = pipeline.train(
+            data, out, recipe, val=val, weights=weights, logs=logs, device=device, threads=threads, overwrite=overwrite
+        )
+        if page:
+            from snf_deploy.report import commands
+
+            page.title = f"Training of {out.name}"
+            page.sections += commands.training_sections(checkpoint, weights, device, threads)
+    if not first:
         return
     if json:
         print_json({"path": str(out), **checkpoint.describe()})
@@ -113,6 +126,7 @@ def export(
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
+    report: Report = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
@@ -121,21 +135,27 @@ def export(
     from snf_deploy.cli.output import print_json, print_verification
     from snf_deploy.export import pipeline
 
-    bundle = pipeline.export(
-        checkpoint,
-        target,
-        out,
-        precision=precision,
-        data=data,
-        max_drop=max_drop,
-        max_batch=max_batch,
-        max_flow_layers=max_flow_layers,
-        build_on_device=build_on_device,
-        weights=weights,
-        device=device,
-        threads=threads,
-        overwrite=overwrite,
-    )
+    with report_page(report, overwrite) as page:
+        bundle = pipeline.export(
+            checkpoint,
+            target,
+            out,
+            precision=precision,
+            data=data,
+            max_drop=max_drop,
+            max_batch=max_batch,
+            max_flow_layers=max_flow_layers,
+            build_on_device=build_on_device,
+            weights=weights,
+            device=device,
+            threads=threads,
+            overwrite=overwrite,
+        )
+        if page:
+            from snf_deploy.report import commands
+
+            page.title = f"Export of {bundle.path.name}"
+            page.sections += commands.export_sections(bundle, checkpoint, data, weights, device, threads)
     if json:
         print_json({"path": str(bundle.path), **bundle.describe()})
     else:
@@ -170,6 +190,7 @@ def optimize(
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
+    report: Report = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
@@ -178,23 +199,31 @@ def optimize(
     from snf_deploy.cli.output import print_json, print_optimized
     from snf_deploy.optimize import pipeline
 
-    result = pipeline.optimize(
-        checkpoint,
-        target,
-        out,
-        max_drop=max_drop,
-        max_latency=max_latency,
-        time_limit=time_limit,
-        data=data,
-        unlabelled=unlabelled,
-        work=work,
-        max_batch=max_batch,
-        build_on_device=build_on_device,
-        weights=weights,
-        device=device,
-        threads=threads,
-        overwrite=overwrite,
-    )
+    with report_page(report, overwrite) as page:
+        result = pipeline.optimize(
+            checkpoint,
+            target,
+            out,
+            max_drop=max_drop,
+            max_latency=max_latency,
+            time_limit=time_limit,
+            data=data,
+            unlabelled=unlabelled,
+            work=work,
+            max_batch=max_batch,
+            build_on_device=build_on_device,
+            weights=weights,
+            device=device,
+            threads=threads,
+            overwrite=overwrite,
+        )
+        if page:
+            from snf_deploy.report import commands
+
+            page.title, page.sections = f"Search for {result.bundle.path.name}", [commands.search_section(result)]
+            page.sections += commands.export_sections(
+                result.bundle, result.checkpoint.path, None, weights, device, threads
+            )
     if json:
         print_json(result.describe())
     else:

@@ -1,14 +1,26 @@
 """The commands that use a checkpoint or a bundle. On a bundle they work without torch."""
 
 import math
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from snf_deploy.cli.options import BundlePath, Device, GateData, Json, ModelPath, Task, Threads, Weights
+from snf_deploy.cli.options import (
+    BundlePath,
+    Device,
+    GateData,
+    Json,
+    LabelledData,
+    ModelPath,
+    Overwrite,
+    Report,
+    Task,
+    Threads,
+    Weights,
+    report_page,
+)
 from snf_deploy.errors import InputError
 from snf_deploy.extras import require_training
 
@@ -27,63 +39,37 @@ def _checkpoint(path: Path) -> "Checkpoint":
 
 def evaluate(
     model: ModelPath,
-    data: Annotated[Path, Option(help="A folder with one subfolder of images per class.")],
+    data: LabelledData,
     task: Task = None,
     weights: Weights = None,
     device: Device = "auto",
     threads: Threads = None,
+    report: Report = None,
+    overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
     """Measure accuracy on labelled images."""
     from snf_deploy.cli.output import print_json
     from snf_deploy.runtime import Classifier
 
-    if model.is_dir():
-        score = Classifier(model, device, threads).evaluate(data, task)
-    elif task is not None:
+    if task is not None and model.is_file():
         raise InputError(f"--task is for bundles, and {model} is none. Leave it out.")
-    else:
-        score = _checkpoint(model).evaluate(data, weights, device, threads)
+    with report_page(report, overwrite) as page:
+        if model.is_dir():
+            answers = Classifier(model, device, threads).answers(data, task)
+        else:
+            answers = _checkpoint(model).answers(data, weights, device, threads)
+        score = answers.score()
+        if page:
+            from snf_deploy.report.answers import answer_sections
+
+            page.title, page.sections = f"{model.name} on {data.name}", list(answer_sections(answers))
     if json:
         print_json(score)
     else:
         print(f"Accuracy is {score.accuracy:.2%} on {score.images} images.")
         for label, accuracy in score.per_class.items():
             print(f"{accuracy:8.1%}  {label}")
-
-
-def predict(
-    bundle: BundlePath,
-    images: Annotated[list[Path], Argument(metavar="FILE_OR_DIR...", help="Images, or folders to search for them.")],
-    task: Annotated[list[str] | None, Option(metavar="NAME", help="Which task. Repeat it to ask several.")] = None,
-    top_k: Annotated[int | None, Option(min=1, metavar="K", help="List the K likeliest labels.")] = None,
-    device: Device = "auto",
-    threads: Threads = None,
-    json: Json = False,
-) -> None:
-    """Classify images. An unreadable one is reported, the rest go on, and the exit code is 2."""
-    from snf_deploy.cli.output import print_json
-    from snf_deploy.data.folder import expand_folders
-    from snf_deploy.runtime import Classifier
-
-    files, failed, classifier = expand_folders(images), False, Classifier(bundle, device, threads)
-    tasks, shared = task or [classifier.bundle.task(None).name], classifier.bundle.manifest.sharing is not None
-    for file, result in zip(files, classifier.predict_tasks_each(files, tasks), strict=True):
-        if isinstance(result, InputError):
-            failed = True
-            print(f"Error: {result}", file=sys.stderr)
-            if json:
-                print_json({"path": str(file), "error": str(result)})
-            continue
-        for name, found in result.items():
-            which, top = {"task": name} if shared else {}, found.top(top_k or 1)
-            if json:
-                more = {"top": [{"label": label, "score": score} for label, score in top]} if top_k else {}
-                print_json({"path": str(file), **which, "label": found.label, "score": found.score, **more})
-            else:
-                print(file, *which.values(), *(f"{label}\t{score:.3f}" for label, score in top), sep="\t")
-    if failed:
-        raise Exit(InputError.exit_code)
 
 
 def verify(
@@ -169,3 +155,15 @@ def inspect(model: ModelPath, json: Json = False) -> None:
 
     facts = (open_bundle(model) if model.is_dir() else _checkpoint(model)).describe()
     (print_json if json else print_facts)(facts)
+
+
+def doctor(json: Json = False) -> None:
+    """Say which targets and devices work here, and how to get the others."""
+    from snf_deploy.cli.output import print_json
+    from snf_deploy.doctor import examine
+
+    for finding in examine():
+        if json:
+            print_json(finding)
+        else:
+            print(f"{'yes' if finding.works else 'no':<5}{finding.ability:<25}{finding.detail}")

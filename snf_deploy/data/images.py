@@ -9,19 +9,28 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, Literal, TypeVar
+from pathlib import Path
+from typing import IO, Annotated, Literal, TypeVar
 
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from snf_deploy.errors import InputError
+from snf_deploy.errors import InputError, UnavailableError
+from snf_deploy.extras import require
 
 Pixels = NDArray[np.uint8]
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Above a 200-megapixel phone. Pillow's own limit, which only a global setting moves, is below one.
+MAX_PIXELS = 250_000_000
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# Pillow knows more, and hands some to other programs.
+_FORMATS = "JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000", "ICO", "PCX", "PSD", "QOI", "SGI"
+_HEIC_BRANDS = b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"
 
 _Side = Annotated[int, Meta(ge=1, le=4096)]
 # ImageOps.exif_transpose also rewrites the EXIF block, and fails on flaws in tags that do not matter here.
@@ -66,10 +75,37 @@ def load_image(source: ImageSource, preprocessing: Preprocessing) -> Pixels:
     with _reading(os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"):
         if isinstance(source, Image.Image):
             return _prepare(source, None, preprocessing)
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
+        with (
+            io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as stream,
+            _open(stream) as image,
+        ):
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
             side = preprocessing.jpeg_oversampling * max(preprocessing.height, preprocessing.width)
             scaled = image.draft(None, (side, side))
             return _prepare(image, scaled[1][2:] if scaled else None, preprocessing)
+
+
+def _open(stream: IO[bytes]) -> Image.Image:
+    try:
+        return Image.open(stream, formats=_FORMATS)
+    except UnidentifiedImageError:
+        stream.seek(0)
+        if stream.read(12)[8:] not in _HEIC_BRANDS:
+            raise
+    stream.seek(0)
+    return require("pillow_heif", "heic").HeifImageFile(stream)
+
+
+def is_image(file: Path) -> bool:
+    """Whether it begins as one does."""
+    try:
+        with file.open("rb") as stream, _open(stream):
+            return True
+    except (Image.DecompressionBombError, UnavailableError):  # Loading it will say so.
+        return True
+    except Exception:
+        return False
 
 
 @contextmanager
@@ -78,8 +114,12 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except UnidentifiedImageError:
         raise InputError(f"Cannot read {name}: it is empty, damaged or not in a known image format.") from None
+    except Image.DecompressionBombError:
+        raise InputError(f"Cannot read {name}: it has more than the limit of {MAX_PIXELS:,} pixels.") from None
+    except MemoryError:
+        raise InputError(f"Cannot read {name}: it does not fit in memory.") from None
     except Exception as error:  # Each of Pillow's decoders fails in its own way.
-        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or str(error).strip()}.") from error
 
 
 def _prepare(image: Image.Image, extent: tuple[float, float] | None, preprocessing: Preprocessing) -> Pixels:

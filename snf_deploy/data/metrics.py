@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from snf_deploy.data.folder import Sample, label_indices
 from snf_deploy.data.images import Pixels, Preprocessing, load_batches
+from snf_deploy.data.labelled import Sample, label_indices
 from snf_deploy.errors import CheckFailedError
 from snf_deploy.progress import track
 
@@ -23,12 +23,24 @@ class Score:
     per_class: dict[str, float]
 
 
-def score(logits: Logits, truth: NDArray[np.int64], labels: Sequence[str]) -> Score:
-    if not np.isfinite(logits).all():
-        raise CheckFailedError("The model's output is not finite, so it has no accuracy. Train or export it again.")
-    correct = logits.argmax(1) == truth
-    per_class = {labels[index]: float(correct[truth == index].mean()) for index in np.unique(truth)}
-    return Score(float(correct.mean()), len(truth), per_class)
+@dataclass(frozen=True)
+class Answers:
+    samples: Sequence[Sample]
+    truth: NDArray[np.int64]
+    logits: Logits
+    labels: Sequence[str]
+
+    def score(self) -> Score:
+        if not np.isfinite(self.logits).all():
+            raise CheckFailedError("The model's output is not finite, so it has no accuracy. Train or export it again.")
+        correct = self.logits.argmax(1) == self.truth
+        per_class = {self.labels[index]: float(correct[self.truth == index].mean()) for index in np.unique(self.truth)}
+        return Score(float(correct.mean()), len(correct), per_class)
+
+
+def softmax(logits: Logits) -> np.ndarray:
+    weights = np.exp(logits.astype(np.float64) - logits.max())
+    return weights / weights.sum()
 
 
 def run_on(
@@ -39,11 +51,11 @@ def run_on(
     return np.concatenate([run(batch) for batch in track(batches, description, -(-len(samples) // BATCH))])
 
 
-def evaluate(
+def answer(
     run: Callable[[Pixels], Logits],
     samples: Sequence[Sample],
     preprocessing: Preprocessing,
     labels: Sequence[str],
-) -> Score:
+) -> Answers:
     truth = label_indices(samples, labels)
-    return score(run_on(run, samples, preprocessing, "Scoring"), truth, labels)
+    return Answers(samples, truth, run_on(run, samples, preprocessing, "Scoring"), labels)

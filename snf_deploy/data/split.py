@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from snf_deploy.data.folder import Sample
 from snf_deploy.data.images import Pixels, Preprocessing, load_image
+from snf_deploy.data.labelled import Sample
 from snf_deploy.errors import listed
 from snf_deploy.progress import log
 

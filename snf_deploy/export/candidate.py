@@ -22,11 +22,15 @@ from snf_deploy.runtime.bundle import Bundle, hash_file, task_file
 from snf_deploy.runtime.manifest import FOLDED, FORMAT, FP32_TOLERANCE, SHARED, Manifest, SelfTest, Sharing, Task
 
 
+def check_half_range(order: Order) -> None:
+    fp16.check_range(order.fold(), order.real_inputs("Checking ranges", FP32_IMAGES))
+
+
 def lower(order: Order, precision: str) -> Folded:
     """The folded model at `precision`, on the CPU. bf16 is chosen when the engine is compiled."""
     model = order.fold()
     if precision == "fp16":
-        fp16.check_range(model, order.real_inputs("Checking ranges", FP32_IMAGES))
+        check_half_range(order)
         model = fp16.to_half(model)
     elif precision == "int8":
         scheme, optimization = order.first.plan.scheme, order.first.checkpoint.optimization
@@ -41,12 +45,12 @@ def _write_engine(order: Order, model: Folded, folder: Path, max_batch: int) -> 
     TARGETS[job.target].write(to_onnx(model, job.model.preprocessing, *order.example()), folder, max_batch, job.plan)
 
 
-def draft_task(name: str, job: Job, images: tuple[str, ...], shared_layers: int | None) -> tuple[Task, bytes]:
+def draft_task(name: str, job: Job, images: tuple[str, ...], shared: bool) -> tuple[Task, bytes]:
     """A task that has yet to be judged, and its weights if the engine is shared."""
     metadata, weights = job.checkpoint.metadata, b""
     task = Task(name, metadata.labels, SelfTest(images, (), FP32_TOLERANCE))
-    if shared_layers is not None:
-        weights = task_weights(job.model, shared_layers)
+    if shared:
+        weights = task_weights(job.model)
         task = replace(task, weights=hashlib.sha256(weights).hexdigest(), flow_layers=metadata.recipe.flow_layers)
     return task, weights
 
@@ -61,7 +65,7 @@ def build(order: Order, precision: str, folder: Path) -> Classifier:
     files = {file.name: hash_file(file) for file in sorted(folder.iterdir())}
     tasks, sharing, parameters = [], None, job.checkpoint.describe()["adapter_parameters"]
     for name, own in order.jobs.items():
-        task, weights = draft_task(name, own, images, layers)
+        task, weights = draft_task(name, own, images, shared=layers is not None)
         tasks.append(task)
         if weights:
             (folder / task_file(task)).write_bytes(weights)

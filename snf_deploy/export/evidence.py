@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from snf_deploy.data.folder import Sample, label_indices, read_labelled
 from snf_deploy.data.images import Pixels, load_batches
+from snf_deploy.data.labelled import Sample, label_indices, read_training
 from snf_deploy.data.metrics import run_on
 from snf_deploy.data.split import divide_by_role, file_hash
 from snf_deploy.errors import InputError
@@ -53,16 +53,21 @@ def gather(checkpoint: Checkpoint, data: Path | None) -> Evidence:
     """The images in `data`, or else those of the checkpoint's own folders that are still there."""
     metadata = checkpoint.metadata
     if data is not None:
-        samples = read_labelled(data)
+        samples = _all_but_tests(data)
         label_indices(samples, metadata.labels)
     else:
         samples = []
         for folder in map(checkpoint.locate, metadata.data):
             try:
-                samples += [sample for sample in read_labelled(folder) if sample.label in metadata.labels]
-            except InputError:
-                log.warning("The training images are no longer in %s. Pass their folder with --data.", folder)
+                samples += [sample for sample in _all_but_tests(folder) if sample.label in metadata.labels]
+            except InputError as error:
+                log.warning("The training images are no longer in %s. Pass them with --data. %s", folder, error)
     return Evidence(*divide_by_role(samples, metadata.images, metadata.preprocessing), checkpoint.is_reduced)
+
+
+def _all_but_tests(source: Path) -> list[Sample]:
+    own, validation = read_training(source)
+    return own + (validation or [])
 
 
 class References:

@@ -16,7 +16,8 @@ from snf_deploy.model.folded import Folded
 from snf_deploy.model.reductions import Reduction
 from snf_deploy.model.sharing import flow_values, fold_shared
 
-_FEWEST_OF_A_TASK = 32
+# Each task gives at least so many images, until that would come to more than so many in all.
+_OF_A_TASK, _IN_ALL = 32, 1024
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,9 @@ class Order:
 
     def real_inputs(self, description: str, most: int = CALIBRATION_IMAGES) -> Iterator[tuple[np.ndarray, ...]]:
         """Batches of images to calibrate on, with as many from each task."""
+        count = max(most // len(self.jobs), min(_OF_A_TASK, _IN_ALL // len(self.jobs)), 1)
         for job in self.jobs.values():
-            samples = job.evidence.for_calibration()[: max(most // len(self.jobs), _FEWEST_OF_A_TASK)]
+            samples = job.evidence.for_calibration()[:count]
             others = replace(self, jobs={"": job}).example()
             for pixels in pixels_of(samples, job.model, description):
                 yield pixels, *(values.repeat(len(pixels), 1).numpy() for values in others)

@@ -1,5 +1,6 @@
 """The checkpoint: flows, head and provenance. It holds no frozen weights and no images."""
 
+import io
 import os
 import zipfile
 from dataclasses import dataclass, field
@@ -10,9 +11,9 @@ import msgspec
 import torch
 from torch import Tensor
 
-from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.images import Preprocessing
-from snf_deploy.data.metrics import Score, evaluate
+from snf_deploy.data.labelled import read_labelled
+from snf_deploy.data.metrics import Answers, Score, answer
 from snf_deploy.data.split import ImageRecord
 from snf_deploy.errors import InputError
 from snf_deploy.model.adapted import Adapted
@@ -136,7 +137,6 @@ class Checkpoint:
             raise InputError(f"{self.path} is damaged: its flows do not fit {name}. Train it again.") from error
         return model
 
-    @explain_memory_errors("Use --device cpu.")
     def evaluate(
         self,
         data: str | os.PathLike[str],
@@ -144,10 +144,20 @@ class Checkpoint:
         device: str = "auto",
         threads: int | None = None,
     ) -> Score:
-        """The eager model's accuracy, in fp32, on a folder that has one subfolder of images per class."""
+        """The eager model's accuracy, in fp32, on labelled images."""
+        return self.answers(data, weights, device, threads).score()
+
+    @explain_memory_errors("Use --device cpu.")
+    def answers(
+        self,
+        data: str | os.PathLike[str],
+        weights: Path | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+    ) -> Answers:
         samples, torch_device = read_labelled(Path(data)), select_device(device, threads)
         model = self.model(weights).to(torch_device)
-        return evaluate(model.logits, samples, model.preprocessing, self.metadata.labels)
+        return answer(model.logits, samples, model.preprocessing, self.metadata.labels)
 
     def describe(self) -> dict[str, Any]:
         metadata = self.metadata
@@ -225,8 +235,12 @@ def save_checkpoint(checkpoint: Checkpoint, file: Path) -> None:
         content |= {"changed": checkpoint.changed, "original_logits": checkpoint.original_logits}
     if checkpoint.progress:
         content["progress"] = checkpoint.progress
-    with file.open("wb") as stream:
-        torch.save(content, stream)
+    write_tensors(content, file)
+
+
+def write_tensors(content: object, file: Path) -> None:
+    torch.save(content, buffer := io.BytesIO())  # Its own writer would turn a full disk into a RuntimeError.
+    file.write_bytes(buffer.getbuffer())
 
 
 def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:

@@ -37,8 +37,7 @@ def explain_memory_errors(advice: str) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # Only a GPU's allocator has an exception of its own.
-        if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)):
+        if not (isinstance(error, MemoryError) or re.search("allocate memory|out of memory|ALLOC_FAILED", str(error))):
             raise
         raise UnavailableError(f"The device ran out of memory. {advice}") from error
 

@@ -93,7 +93,9 @@ def _load_file(module: Any, family: Family, name: str, weights: Path) -> None:
     try:
         state, own = timm.models.load_state_dict(str(weights)), module.state_dict()
         for key in sorted(state.keys() & own.keys()):
-            if state[key].numel() != own[key].numel():  # timm's conversion would resample it.
+            # timm's conversion would resample it. Of DINOv2 with registers, it only moves the class token's position.
+            moved = state[key].shape[-1] if key == "pos_embed" and "register_tokens" in state else 0
+            if state[key].numel() - moved != own[key].numel():
                 raise ValueError(f"{key} has shape {tuple(state[key].shape)}, not {tuple(own[key].shape)}")
         state = family.convert_weights(state, module)
         result = module.load_state_dict(state, strict=False)

@@ -1,7 +1,6 @@
 """Finished work on disk, so that a search that was interrupted carries on where it stopped."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,8 @@ import torch
 from filelock import FileLock, Timeout
 
 from snf_deploy.errors import InputError
+from snf_deploy.model.checkpoint import write_tensors
+from snf_deploy.staging import flush, remove
 
 T = TypeVar("T")
 
@@ -38,10 +39,8 @@ class Journal:
             found: Any = torch.load(file, map_location="cpu", weights_only=True)
             return found
         value, partial = compute(), file.with_suffix(".partial")
-        with partial.open("wb") as stream:
-            torch.save(value, stream)
-            stream.flush()
-            os.fsync(stream.fileno())
+        write_tensors(value, partial)
+        flush(partial)
         partial.replace(file)
         return value
 
@@ -65,4 +64,8 @@ def work_folder(folder: Path, keep: bool) -> Iterator[Path]:
     finally:
         lock.release()
         if not keep and (finished or len(list(folder.iterdir())) == 1):
+            # The lock's folder goes last, so that what a kill leaves is still known for ours. Records go before the
+            # engines that they name.
+            for entry in sorted(set(folder.iterdir()) - {folder / _LOCK}, key=Path.is_dir):
+                remove(entry)
             shutil.rmtree(folder, ignore_errors=True)

@@ -15,8 +15,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from snf_deploy.data.folder import Sample, find_images, label_indices
+from snf_deploy.data.folder import find_images
 from snf_deploy.data.images import Preprocessing, load_batches, load_image, read_ahead
+from snf_deploy.data.labelled import Sample, label_indices
 from snf_deploy.data.split import ImageRecord, file_hash, pixel_hash
 from snf_deploy.errors import InputError
 from snf_deploy.export.evidence import MAX_JUDGED_IMAGES, MIN_CALIBRATION_IMAGES, Evidence, gather

@@ -27,7 +27,7 @@ from snf_deploy.optimize.search import Search
 from snf_deploy.optimize.trials import Trial
 from snf_deploy.progress import log
 from snf_deploy.runtime.bundle import Bundle, check_replaceable, open_bundle
-from snf_deploy.staging import staged
+from snf_deploy.staging import stage_of, staged
 
 DEFAULT_TIME_LIMIT = 45.0
 
@@ -165,7 +165,12 @@ def _checkpoint_beside(out: Path, source: Checkpoint, target: str) -> Path:
     beside = out.with_suffix(".pt") if out.name else out
     if beside.resolve() in (out.resolve(), source.path.resolve()):
         raise InputError(f"With --out {out}, the optimized checkpoint would replace {beside}. Choose another name.")
-    if beside.is_file() and not out.exists() and load_checkpoint(beside).optimization is not None:
+    # A search that was killed between its two outputs has left its stage behind.
+    if (
+        beside.is_file()
+        and not (out.exists() or stage_of(out).exists())
+        and load_checkpoint(beside).optimization is not None
+    ):
         raise InputError(
             f"{beside} belongs to an earlier search. Choose another --out, or take its result to {target} with "
             f"`snf export --checkpoint {beside}`."

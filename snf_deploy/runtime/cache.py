@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 import platformdirs
 
-from snf_deploy.errors import CheckFailedError
+from snf_deploy.errors import CheckFailedError, UnavailableError
 from snf_deploy.runtime.bundle import check_file, file_identity, hash_file
 
 T = TypeVar("T")
@@ -22,9 +22,19 @@ _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK = ".lock"
 
 
+def _root() -> Path:
+    return Path(os.environ.get("SNF_CACHE_DIR") or platformdirs.user_cache_dir("snf-deploy"))
+
+
 def _path(kind: str, key: object) -> Path:
-    root = os.environ.get("SNF_CACHE_DIR") or platformdirs.user_cache_dir("snf-deploy")
-    return Path(root, kind, hashlib.sha256(msgspec.json.encode(key)).hexdigest())
+    return _root() / kind / hashlib.sha256(msgspec.json.encode(key)).hexdigest()
+
+
+def check_writable() -> Path:
+    nearest = next(path for path in (_root(), *_root().absolute().parents) if os.access(path, os.F_OK))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UnavailableError(f"{_root()} cannot be written, so loading is slow. Set SNF_CACHE_DIR to another folder.")
+    return _root()
 
 
 def check_once(kind: str, key: object, check: Callable[[], object], again: bool = False) -> None:

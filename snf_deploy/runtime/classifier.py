@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from snf_deploy.data.folder import read_labelled
 from snf_deploy.data.images import ImageSource, Pixels, batched, load_image, read_ahead
-from snf_deploy.data.metrics import Logits, Score, evaluate
+from snf_deploy.data.labelled import read_labelled
+from snf_deploy.data.metrics import Answers, Logits, Score, answer, softmax
 from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.runtime.bundle import Bundle, open_bundle
 from snf_deploy.runtime.engines import open_engine
@@ -34,13 +34,8 @@ class Prediction:
         """The `k` likeliest labels with their scores, best first. With fewer labels than that, all of them."""
         if k < 1:
             raise InputError(f"The top {k} labels were asked for. Ask for 1 or more.")
-        scores = _softmax(self.logits)
+        scores = softmax(self.logits)
         return [(self.labels[index], float(scores[index])) for index in np.argsort(-self.logits, kind="stable")[:k]]
-
-
-def _softmax(logits: Logits) -> np.ndarray:
-    weights = np.exp(logits.astype(np.float64) - logits.max())
-    return weights / weights.sum()
 
 
 class Classifier:
@@ -121,7 +116,7 @@ class Classifier:
         """Yield each image's prediction in order, or the error that says why it is unreadable."""
         one = task is None or isinstance(task, str)
         asked = repeat([self._task(task)]) if one else iter([[self._task(name)] for name in task])  # type: ignore[arg-type, union-attr]
-        for result in self._answers(images, asked):
+        for result in self._results(images, asked):
             yield result if isinstance(result, InputError) else result[0]
         if not one and next(asked, None):
             raise InputError("There are more tasks than images. Give one task for each image, or one for all.")
@@ -130,13 +125,16 @@ class Classifier:
         self, images: Iterable[ImageSource], tasks: Iterable[str] | None = None
     ) -> Iterator[dict[str, Prediction] | InputError]:
         """Like `predict_each`, with the answers of several tasks, or all, for each image."""
-        for result in self._answers(images, repeat(self._several(tasks))):
+        for result in self._results(images, repeat(self._several(tasks))):
             yield result if isinstance(result, InputError) else {found.task: found for found in result}
 
     def evaluate(self, data: str | os.PathLike[str], task: str | None = None) -> Score:
         """Accuracy on labelled images."""
+        return self.answers(data, task).score()
+
+    def answers(self, data: str | os.PathLike[str], task: str | None = None) -> Answers:
         labels = self._task(task).labels
-        return evaluate(partial(self.logits, task=task), read_labelled(Path(data)), self.preprocessing, labels)
+        return answer(partial(self.logits, task=task), read_labelled(Path(data)), self.preprocessing, labels)
 
     def logits(self, pixels: Pixels, task: str | None = None) -> Logits:
         """The raw output for RGB uint8 images that already have the engine's height and width."""
@@ -168,7 +166,7 @@ class Classifier:
             raise InputError("The list of tasks is empty. Name some, or pass None for all.")
         return tasks
 
-    def _answers(
+    def _results(
         self, images: Iterable[ImageSource], asked: Iterator[list[Task]]
     ) -> Iterator[list[Prediction] | InputError]:
         if isinstance(images, str | bytes | os.PathLike):
@@ -205,6 +203,6 @@ class Classifier:
                 )
             best = int(logits.argmax())
             predictions.append(
-                Prediction(task.labels[best], float(_softmax(logits)[best]), logits, task.labels, task.name)
+                Prediction(task.labels[best], float(softmax(logits)[best]), logits, task.labels, task.name)
             )
         return predictions

@@ -25,9 +25,10 @@ class _Weights:
 
 def _read(bundle: Bundle, task: Task, sharing: Sharing) -> _Weights:
     content, classes = bundle.task_weights(task), len(task.labels)
-    if len(content) != 4 * (sharing.flow_values + classes * (sharing.features + 1)):
+    count = len(content) // 4 - classes * (sharing.features + 1)
+    if len(content) % 4 or not 0 < count <= sharing.flow_values:
         raise InputError(f"The weights of the task {task.name} do not fit {bundle.path}. Add the task again.")
-    flows, matrix, bias = np.split(np.frombuffer(content, "<f4"), [sharing.flow_values, -classes])
+    flows, matrix, bias = np.split(np.frombuffer(content, "<f4"), [count, -classes])
     return _Weights(flows, matrix.reshape(classes, -1), bias)
 
 
@@ -48,10 +49,13 @@ class Tasks:
         if len(pixels) > (most := self.bundle.manifest.max_batch):
             parts = (slice(at, at + most) for at in range(0, len(pixels), most))
             return [row for part in parts for row in self.logits(pixels[part], tasks[part])]
-        if not self._weights:
+        if (sharing := self.bundle.manifest.sharing) is None:
             return list(self.engine.run(pixels))
         weights = [self._weights[task.name] for task in tasks]
-        features = self.engine.run(pixels, np.stack([own.flows for own in weights]))
+        flows = np.zeros((len(weights), sharing.flow_values), np.float32)
+        for own, row in zip(weights, flows, strict=True):
+            row[: len(own.flows)] = own.flows
+        features = self.engine.run(pixels, flows)
         return [own.head(row) for own, row in zip(weights, features, strict=True)]
 
     def self_test_logits(self, task: Task) -> Logits:

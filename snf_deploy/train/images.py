@@ -9,13 +9,14 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from snf_deploy.data.folder import Sample
 from snf_deploy.data.images import Pixels, Preprocessing, load_image, read_ahead
+from snf_deploy.data.labelled import Sample
 from snf_deploy.data.split import file_hash, pixel_hash
 from snf_deploy.errors import InputError
 from snf_deploy.progress import track
@@ -32,7 +33,7 @@ class ImageSet:
         self.pixel_hashes: list[str] = []
         self._preprocessing, self._lock = preprocessing, threading.Lock()
         self._shape = preprocessing.height, preprocessing.width, 3
-        self._cache = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+        self._cache = tempfile.TemporaryFile(buffering=0, dir=scratch)  # noqa: SIM115
         weakref.finalize(self, self._cache.close)
         room = min(_CACHE_BYTES, _SHARE_OF_FREE_SPACE * shutil.disk_usage(scratch or tempfile.gettempdir()).free)
         self._cached, problems = 0, []
@@ -44,11 +45,19 @@ class ImageSet:
             self.file_hashes.append(of_file)
             self.pixel_hashes.append(of_pixels)
             if (self._cached + 1) * pixels.nbytes <= room:
-                self._cache.write(pixels.tobytes())
-                self._cached += 1
+                room = room if self._keep(pixels) else 0
         if problems:
             heading = f"{len(problems)} of {len(samples)} images are unreadable. Replace or remove them."
             raise InputError("\n  ".join([heading, *problems]))
+
+    def _keep(self, pixels: Pixels) -> bool:
+        """If the disk fills up after all, its space goes back to the files that matter."""
+        with suppress(OSError):
+            if self._cache.write(pixels.tobytes()) == pixels.nbytes:
+                self._cached += 1
+                return True
+        self._cached = self._cache.truncate(0)
+        return False
 
     def _inspect(self, sample: Sample) -> tuple[Pixels, str, str] | InputError:
         try:

@@ -8,8 +8,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from snf_deploy.data.folder import Sample, label_indices
 from snf_deploy.data.images import Preprocessing
+from snf_deploy.data.labelled import Sample, label_indices
 from snf_deploy.data.split import ImageRecord, choose_held_out, draw_shots
 from snf_deploy.errors import InputError, listed
 from snf_deploy.model.recipe import Recipe

@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from snf_deploy.data.folder import read_labelled
-from snf_deploy.data.metrics import evaluate
+from snf_deploy.data.labelled import read_labelled, read_training
+from snf_deploy.data.metrics import answer
 from snf_deploy.errors import InputError, SnfError
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import (
@@ -57,7 +57,8 @@ def train(
     out, recipe = Path(out), (recipe or Recipe()).checked()
     weights, logs = None if weights is None else Path(weights), Path(logs or out.parent / f"{out.stem}.logs")
     processes = join_processes(select_device(device, threads))
-    own, given = read_labelled(Path(data)), None if val is None else read_labelled(Path(val))
+    own, given = read_training(Path(data))
+    given = given if val is None else read_labelled(Path(val))
     labels, first = tuple(sorted({sample.label for sample in own})), processes.rank == 0
     if len(labels) < 2:
         raise InputError(f"{data} has only the class {labels[0]}. Add images of another class.")
@@ -85,10 +86,11 @@ def train(
         history = _carry_on(Training(model, lessons, recipe, processes), model, unfinished, logs, processes)
         metadata = replace(metadata, history=history)
         if first and (scored := [lessons.images.samples[index] for index in lessons.held_out.tolist()]):
-            metadata = replace(metadata, validation=evaluate(model.logits, scored, model.preprocessing, labels))
+            metadata = replace(metadata, validation=answer(model.logits, scored, model.preprocessing, labels).score())
         checkpoint = Checkpoint(out, metadata, _state(model))
         if file:
             save_checkpoint(checkpoint, file)
+    processes.leave()
     if first:
         unfinished.path.unlink(missing_ok=True)
     return checkpoint

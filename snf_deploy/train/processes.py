@@ -40,6 +40,13 @@ class Processes:
 
         return broadcast_object_list([value])[0]
 
+    def leave(self) -> None:
+        """Only after success: with others still waiting for this one, it could block."""
+        if self.count > 1:
+            from accelerate import PartialState
+
+            atexit.register(PartialState().destroy_process_group)
+
 
 def join_processes(device: torch.device) -> Processes:
     """Each takes a GPU of its own if `device` is one. Only the first reports progress."""
@@ -50,7 +57,6 @@ def join_processes(device: torch.device) -> Processes:
     from accelerate import PartialState
 
     state = PartialState(cpu=device.type == "cpu")
-    atexit.register(state.destroy_process_group)
     if not state.is_main_process:
         log.setLevel(logging.ERROR)
     return Processes(state.device if device.type == "cuda" else device, state.process_index, state.num_processes)

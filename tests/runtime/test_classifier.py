@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from snf_deploy.data.folder import read_labelled
+from snf_deploy.data.labelled import read_labelled
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.engines import onnx, openvino

@@ -11,6 +11,10 @@ namespace {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Tasks' files are little-endian.");
 
+std::size_t head_size(const Manifest& manifest, const Task& task) {
+    return task.labels.size() * (manifest.outputs + 1);
+}
+
 std::vector<float> read_weights(const Bundle& bundle, const Task& task) {
     const auto file = bundle.path / ("task-" + task.weights.substr(0, 32) + ".bin");
     const auto subject = text(file, ", of the task ", task.name, ",");
@@ -21,8 +25,8 @@ std::vector<float> read_weights(const Bundle& bundle, const Task& task) {
     if (hash_bytes(content) != task.weights) {
         throw CheckFailedError(subject + " has changed since export. Add the task again.");
     }
-    const auto count = bundle.manifest.flow_values + task.labels.size() * (bundle.manifest.outputs + 1);
-    if (content.size() != count * sizeof(float)) {
+    const auto count = content.size() / sizeof(float), head = head_size(bundle.manifest, task);
+    if (content.size() % sizeof(float) || count <= head || count - head > bundle.manifest.flow_values) {
         throw InputError(text("The weights of the task ", task.name, " do not fit ", bundle.path, ". Add it again."));
     }
     std::vector<float> values(count);
@@ -46,10 +50,11 @@ std::vector<Logits> Tasks::logits(const std::uint8_t* pixels, const std::vector<
     std::vector<Logits> rows;
     while (rows.size() < tasks.size()) {
         const auto first = rows.size(), count = std::min(manifest.max_batch, tasks.size() - first);
-        std::vector<float> flows, outputs(count * manifest.outputs);
+        std::vector<float> flows(count * manifest.flow_values), outputs(count * manifest.outputs);
         for (std::size_t at = 0; manifest.flow_values && at < count; ++at) {
-            const auto own = weights_[tasks[first + at]].begin();
-            flows.insert(flows.end(), own, own + manifest.flow_values);
+            const auto task = tasks[first + at];
+            const auto end = weights_[task].end() - head_size(manifest, manifest.tasks[task]);
+            std::copy(weights_[task].begin(), end, &flows[at * manifest.flow_values]);  // Zeros follow a shorter flow.
         }
         engine.run({pixels + first * manifest.preprocessing.bytes(), flows.data()}, count, outputs.data());
         for (std::size_t at = 0; at < count; ++at) {
@@ -71,7 +76,7 @@ std::vector<Logits> Tasks::self_test_logits(std::size_t task) const {
 
 Logits Tasks::head(std::size_t task, const float* features) const {
     const auto width = bundle.manifest.outputs, classes = bundle.manifest.tasks[task].labels.size();
-    const float* row = &weights_[task][bundle.manifest.flow_values];
+    const float* row = &weights_[task][weights_[task].size() - classes * (width + 1)];
     Logits logits(row + classes * width, row + classes * width + classes);
     for (auto& logit : logits) {
         logit = std::transform_reduce(row, row + width, features, logit);

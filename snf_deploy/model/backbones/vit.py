@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import torch
@@ -229,5 +230,5 @@ FAMILY = Family(
     size_step=lambda model: max(model.patch_embed.patch_size),
     resize=lambda model, size: model.set_input_size(img_size=size),
     skip_unread=skip_unread,
-    convert_weights=vision_transformer.checkpoint_filter_fn,
+    convert_weights=partial(vision_transformer.checkpoint_filter_fn, adapt_layer_scale=True),
 )

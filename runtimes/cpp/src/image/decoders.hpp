@@ -22,7 +22,7 @@ Decoded decode_png(std::string_view content, const Preprocessing& preprocessing)
 
 // Pillow's limit, so that both runtimes refuse the same images.
 inline void check_pixel_count(std::uint64_t width, std::uint64_t height) {
-    constexpr std::uint64_t limit = 178'956'970;
+    constexpr std::uint64_t limit = 250'000'000;
     if (width * height > limit) throw InputError(text("its ", width * height, " pixels exceed the limit of ", limit));
 }
 

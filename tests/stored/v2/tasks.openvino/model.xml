@@ -3882,26 +3882,26 @@
 		<edge from-layer="83" from-port="2" to-layer="86" to-port="0" />
 		<edge from-layer="84" from-port="0" to-layer="86" to-port="1" />
 		<edge from-layer="85" from-port="0" to-layer="86" to-port="2" />
-		<edge from-layer="86" from-port="6" to-layer="89" to-port="1" />
-		<edge from-layer="86" from-port="4" to-layer="88" to-port="1" />
-		<edge from-layer="86" from-port="8" to-layer="128" to-port="1" />
-		<edge from-layer="86" from-port="9" to-layer="129" to-port="1" />
-		<edge from-layer="86" from-port="11" to-layer="130" to-port="1" />
-		<edge from-layer="86" from-port="12" to-layer="131" to-port="1" />
-		<edge from-layer="86" from-port="20" to-layer="245" to-port="1" />
+		<edge from-layer="86" from-port="15" to-layer="89" to-port="1" />
+		<edge from-layer="86" from-port="7" to-layer="88" to-port="1" />
+		<edge from-layer="86" from-port="4" to-layer="128" to-port="1" />
+		<edge from-layer="86" from-port="8" to-layer="129" to-port="1" />
+		<edge from-layer="86" from-port="16" to-layer="130" to-port="1" />
+		<edge from-layer="86" from-port="20" to-layer="131" to-port="1" />
+		<edge from-layer="86" from-port="14" to-layer="245" to-port="1" />
 		<edge from-layer="86" from-port="22" to-layer="238" to-port="1" />
-		<edge from-layer="86" from-port="21" to-layer="237" to-port="1" />
-		<edge from-layer="86" from-port="19" to-layer="236" to-port="1" />
-		<edge from-layer="86" from-port="18" to-layer="235" to-port="1" />
-		<edge from-layer="86" from-port="5" to-layer="97" to-port="1" />
+		<edge from-layer="86" from-port="18" to-layer="237" to-port="1" />
+		<edge from-layer="86" from-port="10" to-layer="236" to-port="1" />
+		<edge from-layer="86" from-port="6" to-layer="235" to-port="1" />
+		<edge from-layer="86" from-port="11" to-layer="97" to-port="1" />
 		<edge from-layer="86" from-port="3" to-layer="87" to-port="1" />
-		<edge from-layer="86" from-port="10" to-layer="138" to-port="1" />
-		<edge from-layer="86" from-port="15" to-layer="203" to-port="1" />
-		<edge from-layer="86" from-port="17" to-layer="196" to-port="1" />
-		<edge from-layer="86" from-port="16" to-layer="195" to-port="1" />
-		<edge from-layer="86" from-port="14" to-layer="194" to-port="1" />
-		<edge from-layer="86" from-port="13" to-layer="193" to-port="1" />
-		<edge from-layer="86" from-port="7" to-layer="90" to-port="1" />
+		<edge from-layer="86" from-port="12" to-layer="138" to-port="1" />
+		<edge from-layer="86" from-port="13" to-layer="203" to-port="1" />
+		<edge from-layer="86" from-port="21" to-layer="196" to-port="1" />
+		<edge from-layer="86" from-port="17" to-layer="195" to-port="1" />
+		<edge from-layer="86" from-port="9" to-layer="194" to-port="1" />
+		<edge from-layer="86" from-port="5" to-layer="193" to-port="1" />
+		<edge from-layer="86" from-port="19" to-layer="90" to-port="1" />
 		<edge from-layer="87" from-port="2" to-layer="88" to-port="0" />
 		<edge from-layer="88" from-port="2" to-layer="98" to-port="0" />
 		<edge from-layer="88" from-port="2" to-layer="89" to-port="0" />
