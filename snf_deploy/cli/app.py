@@ -1,5 +1,6 @@
 """The entry points, and the one place where errors become messages and exit codes."""
 
+import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -39,7 +40,8 @@ def _run(*names: str) -> None:
         app.command(name)(COMMANDS[name])
     show_progress()
     warnings.filterwarnings("ignore", module="PIL")  # They name no file, and what matters becomes an error.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that it cannot encode should not end the run.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (SnfError, OSError) as error:

@@ -1,6 +1,7 @@
 """CSV that a spreadsheet opens without running or converting any of its text."""
 
 import csv
+import io
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -17,7 +18,8 @@ def _guarded(value: object) -> object:
 
 def open_csv(heading: Iterable[str]) -> Callable[[Iterable[object]], object]:
     """Start a table on stdout, and return what writes a row. The byte-order mark tells Excel that it is UTF-8."""
-    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     sys.stdout.write(f"\ufeff{','.join(heading)}\r\n")
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
     return lambda row: writer.writerow(map(_guarded, row))

@@ -171,14 +171,19 @@ class Classifier:
     ) -> Iterator[list[Prediction] | InputError]:
         if isinstance(images, str | bytes | os.PathLike):
             raise InputError("Expected several images and got one. Put it in a list, or call predict.")
-        size = self.bundle.manifest.max_batch
-        for batch in batched(read_ahead(self._try_loading, map(self._own, images), 2 * size, self._threads), size):
+        for batch in batched(self._loaded(images), self.bundle.manifest.max_batch):
             if len(pairs := list(zip(batch, asked, strict=False))) < len(batch):
                 raise InputError("There are more images than tasks. Give one task for each image, or one for all.")
             rows = [(item, task) for item, tasks in pairs if not isinstance(item, InputError) for task in tasks]
             found = iter(self._predictions(np.stack([r[0] for r in rows]), [r[1] for r in rows]) if rows else ())
             for item, tasks in pairs:
                 yield item if isinstance(item, InputError) else [next(found) for _ in tasks]
+
+    def _loaded(self, images: Iterable[ImageSource]) -> Iterator[Pixels | InputError]:
+        size = self.preprocessing.height, self.preprocessing.width, 3
+        if isinstance(images, Sequence | np.ndarray) and all(getattr(image, "shape", None) == size for image in images):
+            return map(self._try_loading, images)  # With nothing to decode, threads would only cost time.
+        return read_ahead(self._try_loading, map(self._own, images), 2 * self.bundle.manifest.max_batch, self._threads)
 
     def _own(self, image: ImageSource) -> ImageSource | InputError:
         """What is safe to hand to another thread: a generator may reuse or close an image once it has yielded it."""

@@ -82,15 +82,24 @@ def truncate(model: Any, blocks: int) -> int:
     return len(kept[-1].flow.shift)
 
 
+def _to_maps(x: Tensor) -> Tensor:
+    """OpenVINO's convolutions keep channels last, but it drops a transpose only if that has three axes."""
+    return x.flatten(1, 2).transpose(1, 2).unflatten(2, x.shape[1:3])
+
+
+def _from_maps(x: Tensor) -> Tensor:
+    return x.flatten(2).transpose(1, 2).unflatten(1, x.shape[2:])
+
+
 class OnMaps(nn.Module):
-    """Runs layers that want channels first. A runtime that keeps them last anyway drops both transposes."""
+    """Runs layers that want channels first."""
 
     def __init__(self, *parts: nn.Module) -> None:
         super().__init__()
         self.parts = nn.Sequential(*parts)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.parts(x.movedim(-1, 1)).movedim(1, -1)
+        return _from_maps(self.parts(_to_maps(x)))
 
 
 class Centring(nn.Module):
@@ -120,7 +129,7 @@ class Downsampling(Linked):
         self.norm, self.normed, self.convolution = _channels_last(norm), Site(channels_first=True), convolution
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.convolution(self.normed(self.norm(x).movedim(-1, 1))).movedim(1, -1)
+        return _from_maps(self.convolution(self.normed(_to_maps(self.norm(x)))))
 
     def links(self) -> Iterator[Link]:
         yield Link([self.normed], [self.convolution], list(self.norm.parameters()))
