@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from snf_deploy.errors import CheckFailedError, UnavailableError
-from snf_deploy.export import graph
+from snf_deploy.export import candidate, graph
 from snf_deploy.export.pipeline import export
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import open_bundle
@@ -50,6 +50,17 @@ def test_a_bundle_holds_no_local_path(bundles, tmp_path_factory, request, target
 def test_bf16_is_never_quietly_replaced_by_fp32(checkpoints, tmp_path):
     with pytest.raises(UnavailableError, match="no bf16"):
         export(checkpoints(), "openvino", tmp_path / "out", precision="bf16")
+
+
+@pytest.mark.skipif(not openvino.has_bf16(), reason="this CPU has no bf16 instructions")
+@pytest.mark.parametrize(("allowed_error", "ms", "taken"), [(100, 1, True), (0.1, 1, False), (100, 3, False)])
+def test_bf16_around_int8_must_be_harmless_and_faster(checkpoints, tmp_path, monkeypatch, allowed_error, ms, taken):
+    monkeypatch.setattr(candidate, "_BF16_ERROR", allowed_error)
+    monkeypatch.setattr(candidate, "latencies", lambda *_, **__: {0: 2, 1: ms})
+    bundle = export(checkpoints(), "openvino", tmp_path / "out", precision="int8", compare_speed=False)
+    assert Classifier(bundle.path).engine.signature.endswith("bf16") == taken
+    monkeypatch.setattr(openvino, "has_bf16", lambda _: False)
+    assert Classifier(bundle.path).engine.signature.endswith("f32")
 
 
 def test_a_failed_tensorrt_build_is_a_message(tmp_path):

@@ -110,6 +110,26 @@ def test_a_class_that_is_named_like_a_split_is_not_taken_for_one(tmp_path):
         read_training(tmp_path)
 
 
+def test_splits_by_other_names_and_in_the_wrong_place(tmp_path):
+    for name in ("training_set", "Test Data", "extra"):
+        colours.write_folder(tmp_path / "a" / name, 1)
+        colours.write_folder(tmp_path / "b" / "cat" / name, 1)
+    (tmp_path / "a" / "val").mkdir()
+    Image.new("RGB", (9, 9)).save(tmp_path / "a" / "val" / "unlabelled.png")
+    own, validation = read_training(tmp_path / "a")
+    assert ({sample.path.parts[-3] for sample in own}, validation) == ({"training_set"}, None)
+    with pytest.raises(InputError, match="splits above the classes"):
+        read_training(tmp_path / "b")
+
+
+def test_scoring_names_every_unreadable_image(clean, tmp_path):
+    for name in ("1/a.jpg", "2/b.jpg"):
+        (shutil.copytree(clean[0], tmp_path, dirs_exist_ok=True) / name).touch()
+    for call in (lambda: clean[1].evaluate(tmp_path), lambda: gather(clean[1], tmp_path)):
+        with pytest.raises(InputError, match=r"(?s)2 of 42.*a\.jpg.*b\.jpg"):
+            call()
+
+
 def test_a_spreadsheets_table_gives_the_same_model(clean, tmp_path):
     samples = read_labelled(shutil.copytree(clean[0], tmp_path / "Fotos"))
     rows = [f"{n};C:\\Users\\Jö\\fotos\\{s.label}\\{s.path.name.upper()}; {s.label} ;" for n, s in enumerate(samples)]
@@ -141,7 +161,7 @@ def table(tmp_path):
         ("kind\tfile\ngolden retriever\t.\\b\\1.jpg", ("b/1.jpg", "golden retriever")),
         ('sep=,\nfile,label\n"my photo, 2.png","a, ""b"""', ("b/my photo, 2.png", 'a, "b"')),
         (",path,Class Name,note\n0,é.jpg,NA,blurred", (unicodedata.normalize("NFD", "b/é.jpg"), "NA")),
-        ("file,label,split\na/1.jpg,x,train\nb/1.jpg,y,test", ("a/1.jpg", "x")),
+        ("file,label,split\na/1.jpg,x,train\nb/1.jpg,y,test\né.jpg,,test", ("a/1.jpg", "x")),
     ],
 )
 def test_tables(table, text, expected):
@@ -156,6 +176,12 @@ def test_tables(table, text, expected):
         ("a/1.jpg,\nb/1.jpg,y\n,z", "(?s)2 bad rows.*line 1 has no label.*line 3 has no file"),
         ("1.jpg,x", "1.jpg could be"),
         ("c/1.jpg,x", "c/1.jpg was not found"),
+        ("id,file,label\n1,a/1.jpg,", "line 2 has no label"),
+        ("file,label\na/1.jgp,x\nb/1.jpg,y", "a/1.jgp was not found"),
+        ('a/1.jpg,"x\nb/1.jpg,y', "Check the quotes"),
+        ("C:\\train\\a\\1.jpg,x\nC:\\test\\a\\1.jpg,y", "would both be"),
+        ("x/a/1.jpg,x", "was not found"),
+        ("IMG a/1.jpg", "No row"),
         ("a/1.jpg,x,y", "not clear which column"),
         ("file,label\na/1.jpg,cat, tabby", "line 2 has more cells"),
         ("file,label,split\na/1.jpg,x,train\nb/1.jpg,y,", "split column"),

@@ -108,6 +108,7 @@ def test_only_text_that_a_spreadsheet_would_change_is_guarded():
         "1" * 16,
     ]
     assert [_guarded(text) for text in changed] == [f"'{text}" for text in changed]
+    assert _guarded("a;=1\n@b") == "a;'=1\n'@b"
     kept = ["cat", "10", "0", "photos/1.jpg", "may", "a=b", "", 0.5]
     assert list(map(_guarded, kept)) == kept
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from snf_deploy.data.images import is_image
-from snf_deploy.errors import InputError
+from snf_deploy.data.images import RAW_SUFFIXES, is_image
+from snf_deploy.errors import InputError, listed
+from snf_deploy.progress import log
 
 # A file with one of these is taken for an image unopened, so that it is reported if it turns out unreadable.
 SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"),
     *(".avif", ".heic", ".heif", ".hif", ".jxl", ".jp2", ".ppm", ".pgm"),
 }
-# Cameras' raw files would open as TIFF, and give their thumbnails.
-_RAW = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw"}
 _SYSTEM = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "__pycache__", "icon\r"}
 
 
@@ -36,7 +35,7 @@ def find_files(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[
 def looks_like_image(file: Path) -> bool:
     """By its extension, or else by its content."""
     suffix = file.suffix.lower()
-    return suffix in SUFFIXES or (suffix not in _RAW and file.is_file() and is_image(file))
+    return suffix in SUFFIXES or (suffix not in RAW_SUFFIXES and file.is_file() and is_image(file))
 
 
 def find_images(folder: Path) -> Iterator[Path]:
@@ -47,8 +46,10 @@ def expand_folders(paths: Sequence[Path]) -> list[Path]:
     """`paths`, with each folder replaced by the images in it."""
     files = []
     for path in paths:
-        found = list(find_images(path)) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path} has no images in it. Pass image files, or folders that hold some.")
-        files += found
+        found = {file: looks_like_image(file) for file in find_files(path)} if path.is_dir() else {path: True}
+        files += [file for file in found if found[file]]
+        if others := [file for file in found if not found[file]]:
+            log.warning("In %s, these are no images, and are passed over: %s", path, listed(others, 5))
+    if not files:
+        raise InputError(f"There are no images in {listed(paths)}. Pass image files, or folders that hold some.")
     return files

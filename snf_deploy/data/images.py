@@ -4,7 +4,7 @@ import io
 import os
 import struct
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ MAX_PIXELS = 250_000_000
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 # Pillow knows more, and hands some to other programs.
 _FORMATS = "JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000", "ICO", "PCX", "PSD", "QOI", "SGI"
+# Cameras' raw files would open as TIFF, and give their thumbnails.
+RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw"}
 _HEIC_BRANDS = b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"
 
 _Side = Annotated[int, Meta(ge=1, le=4096)]
@@ -75,6 +77,8 @@ def load_image(source: ImageSource, preprocessing: Preprocessing) -> Pixels:
     with _reading(os.fspath(source) if isinstance(source, str | os.PathLike) else "the image"):
         if isinstance(source, Image.Image):
             return _prepare(source, None, preprocessing)
+        if not isinstance(source, bytes) and Path(source).suffix.lower() in RAW_SUFFIXES:
+            raise ValueError("it is a camera's raw file. Develop it into a JPEG or PNG")
         with (
             io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as stream,
             _open(stream) as image,
@@ -159,6 +163,18 @@ def _to_rgb(image: Image.Image, preprocessing: Preprocessing) -> Image.Image:
         background = Image.new("RGBA", image.size, preprocessing.alpha_background)
         image = Image.alpha_composite(background, image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def try_loading(source: ImageSource, preprocessing: Preprocessing) -> Pixels | InputError:
+    try:
+        return load_image(source, preprocessing)
+    except InputError as error:
+        return error
+
+
+def unreadable(problems: Sequence[InputError], images: int) -> InputError:
+    heading = f"{len(problems)} of {images} images are unreadable. Replace or remove them."
+    return InputError("\n  ".join([heading, *map(str, problems)]))
 
 
 def core_count() -> int:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from snf_deploy.data.images import Pixels, Preprocessing, load_batches
+from snf_deploy.data.images import Pixels, Preprocessing, load_batches, read_ahead, try_loading, unreadable
 from snf_deploy.data.labelled import Sample, label_indices
-from snf_deploy.errors import CheckFailedError
+from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.progress import track
 
 Logits = NDArray[np.float32]
@@ -48,7 +48,12 @@ def run_on(
 ) -> Logits:
     """The rows that `run` gives for the files of `samples`, with a progress bar."""
     batches = load_batches((sample.path for sample in samples), preprocessing, BATCH)
-    return np.concatenate([run(batch) for batch in track(batches, description, -(-len(samples) // BATCH))])
+    try:
+        return np.concatenate([run(batch) for batch in track(batches, description, -(-len(samples) // BATCH))])
+    except InputError as error:  # Name them all, so that one round of repairs will do.
+        loaded = read_ahead(lambda sample: try_loading(sample.path, preprocessing), samples)
+        problems = [result for result in loaded if isinstance(result, InputError)]
+        raise unreadable(problems, len(samples)) if problems else error from None
 
 
 def answer(

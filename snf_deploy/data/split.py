@@ -4,13 +4,14 @@ import hashlib
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from snf_deploy.data.images import Pixels, Preprocessing, load_image
+from snf_deploy.data.images import Pixels, Preprocessing, read_ahead, try_loading, unreadable
 from snf_deploy.data.labelled import Sample
-from snf_deploy.errors import listed
+from snf_deploy.errors import InputError, listed
 from snf_deploy.progress import log
 
 Role = Literal["train", "held-out"]
@@ -54,6 +55,7 @@ def draw_shots(samples: Sequence[Sample], shots: int, held_out: float, seed: int
         log.warning("These classes have fewer than %d images, and train on all they have: %s", shots, listed(short))
     generator, drawn, rest = random.Random(seed), [], []
     for _, found in sorted(by_class.items()):
+        found.sort(key=lambda sample: sample.path.parts[::-1])
         generator.shuffle(found)
         drawn += found[:shots]
         rest += found[max(shots, len(found) - round(held_out * len(found))) :]
@@ -66,12 +68,17 @@ def divide_by_role(
     """Distinct images that were trained on, and distinct images that were not, each in order of content hash."""
     pixels_of = {record.file: record.pixels for record in records}
     trained = {record.pixels for record in records if record.role == "train"}
-    distinct: dict[str, Sample] = {}
-    for sample in samples:
-        try:
-            known = pixels_of.get(file_hash(sample.path))
-        except OSError:
-            known = None  # The loader reports why.
-        distinct.setdefault(known or pixel_hash(load_image(sample.path, preprocessing)), sample)
+
+    def identify(sample: Sample) -> str | InputError:
+        with suppress(OSError):  # The loader reports why.
+            if known := pixels_of.get(file_hash(sample.path)):
+                return known
+        pixels = try_loading(sample.path, preprocessing)
+        return pixels if isinstance(pixels, InputError) else pixel_hash(pixels)
+
+    found = list(read_ahead(identify, samples))
+    if problems := [result for result in found if isinstance(result, InputError)]:
+        raise unreadable(problems, len(samples))
+    distinct = {str(digest): sample for digest, sample in zip(reversed(found), reversed(samples), strict=True)}
     ordered = sorted(distinct.items())
     return [s for h, s in ordered if h in trained], [s for h, s in ordered if h not in trained]

@@ -6,10 +6,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from snf_deploy.errors import CheckFailedError, UnavailableError
 from snf_deploy.export import fp16, int8, self_test
 from snf_deploy.export.divergence import first_divergence
-from snf_deploy.export.evidence import FP32_IMAGES
+from snf_deploy.export.evidence import FP32_IMAGES, pixels_of
 from snf_deploy.export.graph import to_onnx
 from snf_deploy.export.job import Job, Order
 from snf_deploy.export.parity import check_parity
@@ -20,6 +22,10 @@ from snf_deploy.progress import log
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle, hash_file, task_file
 from snf_deploy.runtime.manifest import FOLDED, FORMAT, FP32_TOLERANCE, SHARED, Manifest, SelfTest, Sharing, Task
+from snf_deploy.runtime.timing import latencies
+
+# On so many images, bf16 may multiply the error of an INT8 engine's logits by so much.
+_BF16_IMAGES, _BF16_ERROR = 24, 1.2
 
 
 def check_half_range(order: Order) -> None:
@@ -89,7 +95,20 @@ def build(order: Order, precision: str, folder: Path) -> Classifier:
         reductions=job.checkpoint.reductions,
         sharing=sharing,
     )
-    return Classifier.untested(Bundle(folder, manifest), job.plan.device, job.threads)
+    engine = Classifier.untested(Bundle(folder, manifest), job.plan.device, job.threads)
+    return _with_bf16_if_harmless(job, engine) if precision == "int8" and job.plan.bf16_around_int8 else engine
+
+
+def _with_bf16_if_harmless(job: Job, plain: Classifier) -> Classifier:
+    """Beside INT8's rounding, that of bf16 in the float parts seldom counts. This goes by training images."""
+    bundle = replace(plain.bundle, manifest=replace(plain.bundle.manifest, bf16_around_int8=True))
+    engines = plain, Classifier.untested(bundle, job.plan.device, job.threads)
+    views = {index: engine.for_task(engine.tasks[0]) for index, engine in enumerate(engines)}
+    pixels = np.concatenate(list(pixels_of(job.evidence.for_calibration()[:_BF16_IMAGES], job.model, "Trying bf16")))
+    expected = job.model.logits(pixels)
+    errors = [np.linalg.norm([view.logits(x[None])[0] for x in pixels] - expected) for view in views.values()]
+    times = latencies(views, seconds=0.2)
+    return engines[bool(errors[1] <= _BF16_ERROR * errors[0] and times[1] < times[0])]
 
 
 def certify(order: Order, classifier: Classifier, diagnose: bool) -> Classifier:
@@ -135,7 +154,7 @@ def build_for_timing(order: Order, precision: str, like: Bundle, folder: Path) -
     _write_engine(order, model.cpu(), folder, max_batch=1)
     self_test.write_images(folder, like.manifest.preprocessing)
     task = like.manifest.tasks[0]
-    manifest = replace(like.manifest, precision=precision, max_batch=1, tasks=(task,))  # type: ignore[arg-type]
+    manifest = replace(like.manifest, precision=precision, max_batch=1, tasks=(task,), bf16_around_int8=False)  # type: ignore[arg-type]
     weights = {task.name: like.task_weights(task)} if manifest.sharing else {}
     return Classifier.untested(
         Bundle(folder, manifest, unwritten=weights), order.first.plan.device, order.first.threads

@@ -56,13 +56,26 @@ def gather(checkpoint: Checkpoint, data: Path | None) -> Evidence:
         samples = _all_but_tests(data)
         label_indices(samples, metadata.labels)
     else:
-        samples = []
-        for folder in map(checkpoint.locate, metadata.data):
-            try:
-                samples += [sample for sample in _all_but_tests(folder) if sample.label in metadata.labels]
-            except InputError as error:
-                log.warning("The training images are no longer in %s. Pass them with --data. %s", folder, error)
+        samples = _own_samples(checkpoint)
     return Evidence(*divide_by_role(samples, metadata.images, metadata.preprocessing), checkpoint.is_reduced)
+
+
+def held_out_samples(checkpoint: Checkpoint) -> list[Sample]:
+    """Just those that its training was scored on."""
+    metadata = checkpoint.metadata
+    files = {image.file for image in metadata.images if image.role == "held-out"}
+    known = [sample for sample in _own_samples(checkpoint) if sample.path.is_file() and file_hash(sample.path) in files]
+    return divide_by_role(known, metadata.images, metadata.preprocessing)[1]
+
+
+def _own_samples(checkpoint: Checkpoint) -> list[Sample]:
+    samples = []
+    for source in map(checkpoint.locate, checkpoint.metadata.data):
+        try:
+            samples += [sample for sample in _all_but_tests(source) if sample.label in checkpoint.metadata.labels]
+        except InputError as error:
+            log.warning("The training images are no longer in %s. Pass them with --data. %s", source, error)
+    return samples
 
 
 def _all_but_tests(source: Path) -> list[Sample]:

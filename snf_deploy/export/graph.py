@@ -1,7 +1,10 @@
 """A folded model as an ONNX graph: standard ops, uint8 NHWC input, float32 output, any batch size."""
 
+import gc
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnx_ir as ir
@@ -27,13 +30,25 @@ class _Float32Output(nn.Module):
         return self.model(*inputs).float()
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The exporter makes so many small objects that collecting garbage would take a quarter of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def to_onnx(model: nn.Module, preprocessing: Preprocessing, *flows: Tensor) -> ir.Model:
     """A shared model needs one task's `flows`, as an example."""
     # With an example batch of 1, the exporter would fix the batch size.
     pixels = torch.zeros(2, preprocessing.height, preprocessing.width, 3, dtype=torch.uint8)
     example = pixels, *(values.repeat(2, 1) for values in flows)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _without_collecting():
         warnings.simplefilter("ignore", FutureWarning)  # torch's own use of its deprecated functions.
         warnings.filterwarnings("ignore", ".*axis name")  # It finds that both inputs have the same batch size.
         program = torch.onnx.export(

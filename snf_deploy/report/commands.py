@@ -8,7 +8,7 @@ import torch
 
 from snf_deploy.data.metrics import answer
 from snf_deploy.export.compatibility import Named, name_checkpoints, name_data
-from snf_deploy.export.evidence import gather
+from snf_deploy.export.evidence import gather, held_out_samples
 from snf_deploy.export.pipeline import original_model
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
@@ -32,7 +32,7 @@ def training_sections(
         right: dict = {"training": [e.accuracy for e in epochs], "held out": [e.held_out_accuracy for e in epochs]}
         text = "The training loss includes label smoothing and the regulariser, and so stays above zero."
         yield Section("Learning curves", text, [curves("Epoch", "Loss", losses), curves("Epoch", "Accuracy", right)])
-    if unseen := gather(checkpoint, None).unseen[:_IMAGES]:
+    if unseen := held_out_samples(checkpoint)[:_IMAGES]:
         yield from answer_sections(answer(model.logits, unseen, model.preprocessing, metadata.labels))
     else:
         yield _NONE_HELD_OUT

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from snf_deploy.data.images import ImageSource, Pixels, batched, load_image, read_ahead
+from snf_deploy.data.images import ImageSource, Pixels, batched, load_image, read_ahead, try_loading
 from snf_deploy.data.labelled import read_labelled
 from snf_deploy.data.metrics import Answers, Logits, Score, answer, softmax
 from snf_deploy.errors import CheckFailedError, InputError
@@ -192,12 +192,7 @@ class Classifier:
         return image.copy() if isinstance(image, np.ndarray) else image
 
     def _try_loading(self, image: ImageSource | InputError) -> Pixels | InputError:
-        if isinstance(image, InputError):
-            return image
-        try:
-            return load_image(image, self.preprocessing)
-        except InputError as error:
-            return error
+        return image if isinstance(image, InputError) else try_loading(image, self.preprocessing)
 
     def _predictions(self, pixels: Pixels, tasks: list[Task]) -> list[Prediction]:
         predictions = []

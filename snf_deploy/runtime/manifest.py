@@ -99,6 +99,7 @@ class Manifest:
     verification: Verification | None
     reductions: tuple[str, ...] = ()  # What `snf optimize` did to the model, in words.
     sharing: Sharing | None = None
+    bf16_around_int8: bool = False  # Whether OpenVINO computes the float parts in bf16, on a CPU that has it.
 
     def __post_init__(self) -> None:
         shared = self.format_version == SHARED

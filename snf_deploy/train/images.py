@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from snf_deploy.data.images import Pixels, Preprocessing, load_image, read_ahead
+from snf_deploy.data.images import Pixels, Preprocessing, load_image, read_ahead, try_loading, unreadable
 from snf_deploy.data.labelled import Sample
 from snf_deploy.data.split import file_hash, pixel_hash
 from snf_deploy.errors import InputError
@@ -39,7 +39,7 @@ class ImageSet:
         self._cached, problems = 0, []
         for result in track(read_ahead(self._inspect, samples), "Reading images", len(samples)):
             if isinstance(result, InputError):
-                problems.append(str(result))
+                problems.append(result)
                 continue
             pixels, of_file, of_pixels = result
             self.file_hashes.append(of_file)
@@ -47,8 +47,7 @@ class ImageSet:
             if (self._cached + 1) * pixels.nbytes <= room:
                 room = room if self._keep(pixels) else 0
         if problems:
-            heading = f"{len(problems)} of {len(samples)} images are unreadable. Replace or remove them."
-            raise InputError("\n  ".join([heading, *problems]))
+            raise unreadable(problems, len(samples))
 
     def _keep(self, pixels: Pixels) -> bool:
         """If the disk fills up after all, its space goes back to the files that matter."""
@@ -60,10 +59,8 @@ class ImageSet:
         return False
 
     def _inspect(self, sample: Sample) -> tuple[Pixels, str, str] | InputError:
-        try:
-            pixels = load_image(sample.path, self._preprocessing)
-        except InputError as error:
-            return error
+        if isinstance(pixels := try_loading(sample.path, self._preprocessing), InputError):
+            return pixels
         return pixels, file_hash(sample.path), pixel_hash(pixels)
 
     def batches(self, indices: Iterable[Tensor], device: torch.device) -> Iterator[Tensor]:

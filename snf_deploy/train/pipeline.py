@@ -11,7 +11,7 @@ from torch import Tensor
 
 from snf_deploy.data.labelled import read_labelled, read_training
 from snf_deploy.data.metrics import answer
-from snf_deploy.errors import InputError, SnfError
+from snf_deploy.errors import InputError, SnfError, listed
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import (
     Checkpoint,
@@ -24,6 +24,7 @@ from snf_deploy.model.checkpoint import (
 from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.model.pretrained import Backbone, load_backbone
 from snf_deploy.model.recipe import Recipe
+from snf_deploy.progress import log
 from snf_deploy.staging import staged
 from snf_deploy.train.curves import write_curves
 from snf_deploy.train.lessons import read_lessons
@@ -69,6 +70,7 @@ def train(
         backbone = load_backbone(recipe.backbone, weights, recipe.image_size)
         recipe = replace(recipe, backbone=backbone.name)
         model = new_model(backbone, recipe, len(labels)).to(processes.device)
+        log.info("Found %d images of the classes %s", len(own), listed(labels, 10))
         lessons = read_lessons(own, given, labels, model.preprocessing, recipe, file and file.parent)
         metadata = Metadata(
             recipe=recipe,

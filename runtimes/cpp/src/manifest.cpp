@@ -138,6 +138,7 @@ Manifest read_fields(const Json& content, const fs::path& file) {
     manifest.precision = root["precision"].one_of({"fp32", "fp16", "bf16", "int8"});
     manifest.built_with = root["built_with"].string();
     manifest.max_batch = root["max_batch"].integer(1);
+    manifest.bf16_around_int8 = content.value("bf16_around_int8", false);
     manifest.preprocessing = read_preprocessing(root["preprocessing"]);
     std::set<std::string> names;
     for (const auto& task : tasks) {

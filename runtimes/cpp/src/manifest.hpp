@@ -29,6 +29,7 @@ struct Manifest {
     std::string digest;  // Stands for the engine and its files, whichever tasks it has.
     std::string target, precision, built_with;
     std::size_t max_batch;
+    bool bf16_around_int8;  // Whether OpenVINO computes the float parts in bf16, on a CPU that has it.
     Preprocessing preprocessing;
     // For each image, a shared engine takes its task's flows and gives features. Any other takes none and gives logits.
     std::size_t flow_values, outputs;

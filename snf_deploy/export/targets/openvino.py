@@ -17,7 +17,8 @@ SCHEME = Scheme(frozenset({"input", "summand"}), symmetric=False, max_weight=CPU
 
 def plan(device: str, precision: str) -> Plan:
     check_usable(device, precision)
-    return Plan("cpu", True, ("bf16", "fp32") if has_bf16() else ("fp32",), SCHEME, version())
+    floats = ("bf16", "fp32") if has_bf16() else ("fp32",)
+    return Plan("cpu", True, floats, SCHEME, version(), bf16_around_int8="bf16" in floats)
 
 
 def write(graph: ir.Model, folder: Path, max_batch: int, plan: Plan) -> None:

@@ -23,6 +23,7 @@ class Plan:
     scheme: Scheme
     built_with: str
     runs_int8: bool = True
+    bf16_around_int8: bool = False  # Whether the float parts of an INT8 engine can run in bf16.
     builds_engine: bool = True  # False if that is left to the device.
 
 

@@ -40,5 +40,9 @@ def cpu_signature() -> str:
     """The instruction sets that this CPU has, and any cap that the environment puts on oneDNN."""
     core = getattr(np, "_core", None) or np.core  # NumPy 2 renamed it.
     features = core._multiarray_umath.__cpu_features__
-    caps = [os.environ.get(name, "") for name in ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")]
-    return " ".join([*(name for name, present in features.items() if present), *caps])
+    return " ".join([*(name for name, present in features.items() if present), instruction_cap()])
+
+
+def instruction_cap() -> str:
+    """OpenVINO reports bf16 even where this takes it away."""
+    return os.environ.get("ONEDNN_MAX_CPU_ISA") or os.environ.get("DNNL_MAX_CPU_ISA", "")

@@ -16,7 +16,7 @@ from snf_deploy.errors import UnavailableError
 from snf_deploy.extras import require
 from snf_deploy.runtime.bundle import Bundle
 from snf_deploy.runtime.cache import CachedEngine
-from snf_deploy.runtime.engines.engine import cpu_signature, one_by_one
+from snf_deploy.runtime.engines.engine import cpu_signature, instruction_cap, one_by_one
 
 GRAPH, _WEIGHTS = "model.xml", "model.bin"
 
@@ -33,8 +33,10 @@ def version() -> str:
     return f"openvino {library().__version__.partition('-')[0]}"
 
 
-def has_bf16() -> bool:
-    return "BF16" in library().Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+def has_bf16(core: Any = None) -> bool:
+    return not instruction_cap() and "BF16" in (core or library().Core()).get_property(
+        "CPU", "OPTIMIZATION_CAPABILITIES"
+    )
 
 
 def check_usable(device: str, precision: str) -> None:
@@ -53,15 +55,17 @@ class OpenVinoEngine:
         self._core = self._ov.Core()
         # A mapped file would change under the running engine if the bundle were overwritten.
         self._core.set_property({"ENABLE_MMAP": False})
-        self._config = {
+        half = bundle.manifest.precision == "bf16" or (bundle.manifest.bf16_around_int8 and has_bf16(self._core))
+        floats = "bf16" if half else "f32"
+        self._config: dict[str, Any] = {
             # Left alone, OpenVINO picks bf16 wherever the CPU has it, and fp16 on Arm.
-            "INFERENCE_PRECISION_HINT": "bf16" if bundle.manifest.precision == "bf16" else "f32",
+            "INFERENCE_PRECISION_HINT": floats,
             "INFERENCE_NUM_THREADS": threads or 0,
             "ENABLE_CPU_PINNING": False,  # Every engine would take the same first cores.
         }
         self.runtime = version()
         self.device = f"cpu ({self._core.get_property('CPU', 'FULL_DEVICE_NAME').strip()})"
-        self.signature = cpu_signature()
+        self.signature = f"{cpu_signature()} {floats}"
         self._lock = threading.Lock()
         self._bundle, self._identity = bundle, bundle.identity()
         key = bundle.manifest.engine_digest(), self._ov.__version__, self.device, self.signature, self._config

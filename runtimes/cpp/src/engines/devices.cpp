@@ -50,11 +50,14 @@ std::string cpu_signature() {
     for (std::string line; std::getline(processors, line) && !line.empty();) {  // The first core's block.
         if (line.rfind("flags", 0) == 0 || line.rfind("Features", 0) == 0) signature = line;
     }
+    return signature + ' ' + instruction_cap();
+}
+
+std::string instruction_cap() {
     for (const auto variable : {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}) {
-        const char* cap = std::getenv(variable);
-        signature += ' ' + std::string(cap ? cap : "");
+        if (const char* cap = std::getenv(variable); cap && *cap) return cap;
     }
-    return signature;
+    return "";
 }
 
 }  // namespace snf

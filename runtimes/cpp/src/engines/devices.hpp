@@ -26,4 +26,7 @@ private:
 // The instruction sets that this CPU has, and any cap that the environment puts on oneDNN.
 std::string cpu_signature();
 
+// That cap, if there is one. OpenVINO reports bf16 even where it takes that away.
+std::string instruction_cap();
+
 }  // namespace snf

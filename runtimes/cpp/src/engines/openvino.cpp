@@ -33,7 +33,9 @@ public:
                                    ". Use the device cpu.");
         }
         const auto abilities = core_.get_property("CPU", ov::device::capabilities);
-        if (precision_ == ov::element::bf16 && !std::count(abilities.begin(), abilities.end(), "BF16")) {
+        const bool has_bf16 = instruction_cap().empty() && std::count(abilities.begin(), abilities.end(), "BF16");
+        if (has_bf16 && bundle.manifest.bf16_around_int8) precision_ = ov::element::bf16;
+        if (precision_ == ov::element::bf16 && !has_bf16) {
             throw UnavailableError("This CPU has no bf16 instructions. Export with --precision fp32 or int8.");
         }
         // A mapped file would change under the running engine if the bundle were overwritten.
@@ -42,7 +44,7 @@ public:
         const std::string name = core_.get_property("CPU", ov::device::full_name);
         runtime = "openvino " + build.substr(0, build.find('-'));
         device = "cpu (" + name.substr(0, name.find_last_not_of(' ') + 1) + ")";
-        signature = build + ' ' + cpu_signature();
+        signature = text(build, ' ', cpu_signature(), ' ', precision_);
         // OpenVINO's own cache writes in place and has no checksum, so a power cut could change its answers.
         cached.emplace(text(bundle.manifest.digest, runtime, device, signature, ' ', threads_));
         auto compiled = open(Mode::LATENCY);
@@ -170,7 +172,7 @@ private:
     const std::vector<Port> ports_;
     const std::size_t outputs_;
     const int threads_;
-    const ov::element::Type precision_;
+    ov::element::Type precision_;
     ov::Core core_;
     std::mutex mutex_;
     ov::InferRequest single_;
