@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--backbones", nargs="+", default=BACKBONES, help="ViTs with 224 px input")
     parser.add_argument("--epochs", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=3e-3, help="LoRA's learning rate")
+    parser.add_argument("--rate", type=float, default=1e-3, help="LoRA's learning rate")
     parser.add_argument("--seconds", type=float, default=6)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
