@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo cpp test test-gpu test-runtime lint
+.PHONY: setup demo cpp test test-all test-gpu test-runtime lint
 
 setup: $(VENV)/.installed
 
@@ -18,8 +18,13 @@ cpp:
 	cmake -S runtimes/cpp --preset cpp
 	cmake --build build/cpp --parallel $$(nproc)
 
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m 'not slow'
+
+test-all: setup
+	$(PYTEST)
 
 test-gpu: setup
 	$(BIN)/pytest -m gpu

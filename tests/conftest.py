@@ -54,7 +54,11 @@ def checkpoints(tmp_path_factory, data):
     """(family, flow layers) → a trained tiny checkpoint."""
     from tiny import make_checkpoint
 
-    return cache(lambda family="vit", layers=1: make_checkpoint(tmp_path_factory.mktemp(family), data, family, layers))
+    @cache
+    def make(family="vit", layers=1, **changes):
+        return make_checkpoint(tmp_path_factory.mktemp(family), data, family, layers, **changes)
+
+    return make
 
 
 @pytest.fixture(scope="session")

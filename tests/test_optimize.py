@@ -107,7 +107,7 @@ def test_every_reduction_exports_to_every_target(name, target, precision, checkp
 
 @pytest.mark.parametrize(("family", "target"), [("vit", "onnx"), ("swin", "openvino"), ("resnet", "tensorrt")])
 def test_the_result_does_less_work_keeps_its_accuracy_and_exports_again(family, target, checkpoints, work, tmp_path):
-    source = checkpoints(family)
+    source = checkpoints(family, epochs=6) if family == "resnet" else checkpoints(family)  # It learns more slowly.
     before = source.read_bytes()
     result = optimize(source, target, tmp_path / "fast.out", max_drop=2, work=work, device="cpu")
     assert result.chosen.less_work > 1.5

@@ -1,5 +1,7 @@
 """Every family, flow length, target and precision through the real pipeline and the real vendors' libraries."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import tiny
@@ -44,8 +46,19 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("target", "precision", "layers"), CASES)
-@pytest.mark.parametrize("family", tiny.FAMILIES)
+# For other families than ViT, these share their graph with another case.
+ALIKE = ("onnx", "fp16"), ("openvino", "bf16"), ("tensorrt", "fp32")
+slow = partial(pytest.param, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("family", "target", "precision", "layers"),
+    [
+        (slow if family != "vit" and case[:2] in ALIKE else pytest.param)(family, *case)
+        for family in tiny.FAMILIES
+        for case in CASES
+    ],
+)
 def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
     if precision == "bf16" and not openvino.has_bf16():
         pytest.skip("this CPU has no bf16 instructions")
@@ -68,13 +81,13 @@ def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
 @pytest.mark.parametrize(
     ("variant", "target", "precision"),
     [
-        ("vit_distilled", "onnx", "fp32"),
-        ("vit_attention_pooled", "tensorrt", "fp16"),
+        slow("vit_distilled", "onnx", "fp32"),
+        slow("vit_attention_pooled", "tensorrt", "fp16"),
         ("eva_dinov3", "onnx", "int8"),
         ("convnext_v2", "openvino", "int8"),
-        ("mobile_hybrid", "tensorrt", "fp32"),
+        slow("mobile_hybrid", "tensorrt", "fp32"),
         ("mobile_efficient", "onnx", "int8"),
-        ("resnet_se", "openvino", "int8"),
+        slow("resnet_se", "openvino", "int8"),
     ],
 )
 def test_variants_with_operators_of_their_own(variant, target, precision, checkpoints, data, tmp_path):
@@ -103,10 +116,12 @@ def test_tiny_on_a_gpu(family, layers, target, precision, checkpoints, data, tmp
 @pytest.mark.parametrize(
     ("backbone", "engines"),
     [
-        ("vit_tiny_patch16_224.augreg_in21k_ft_in1k", "onnx-fp32 onnx-int8 openvino-int8 tensorrt-fp16"),
-        ("swin_tiny_patch4_window7_224.ms_in1k", "openvino-int8"),
-        ("resnet50.a1_in1k", "onnx-int8 openvino-int8 tensorrt-fp16"),
-        ("mobilenetv3_large_100.ra_in1k", "onnx-fp32 openvino-int8"),
+        ("vit_tiny_patch16_224.augreg_in21k_ft_in1k", "openvino-int8"),
+        ("resnet50.a1_in1k", "onnx-int8"),
+        ("mobilenetv3_large_100.ra_in1k", "openvino-int8"),
+        slow("vit_tiny_patch16_224.augreg_in21k_ft_in1k", "onnx-fp32 onnx-int8 tensorrt-fp16"),
+        slow("resnet50.a1_in1k", "onnx-fp32 openvino-int8 tensorrt-fp16"),
+        slow("swin_tiny_patch4_window7_224.ms_in1k", "onnx-fp32 onnx-int8 openvino-int8 tensorrt-fp16"),
     ],
 )
 def test_real_weights_on_real_images(backbone, engines, real_data, tmp_path):

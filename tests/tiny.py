@@ -156,5 +156,5 @@ def recipe(family="vit", layers=1, **changes):
     )
 
 
-def make_checkpoint(folder, data, family, layers):
-    return train(data, folder / "run.pt", recipe(family, layers), device="cpu").path
+def make_checkpoint(folder, data, family, layers, **changes):
+    return train(data, folder / "run.pt", recipe(family, layers, **changes), device="cpu").path

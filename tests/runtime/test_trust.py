@@ -144,7 +144,7 @@ def test_an_engine_with_more_outputs_than_labels(load, copy_of, target):
     task = open_bundle(bundle := copy_of(target)).manifest.tasks[0]
     narrow = replace(task.self_test, logits=tuple(row[:3] for row in task.self_test.logits))
     reseal(bundle, tasks=(replace(task, labels=task.labels[:3], self_test=narrow),))
-    assert load(bundle)[0] == 1
+    assert_refused(load(bundle), 1, "")
 
 
 def test_wrong_weights_fail_the_self_test_even_after_a_pass(load, copy_of, cache_folder):
