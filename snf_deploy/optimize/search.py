@@ -101,7 +101,7 @@ class Search:
         return [self._mend_rounding(min(trials, key=lambda trial: trial.divergence), allowed)] if trials else []
 
     def _build_finalists(self, base: Trial, allowed: float) -> None:
-        room, least = allowed - base.divergence, math.inf
+        room, least, missed = allowed - base.divergence, math.inf, []
         self._repair_cuts(room)
         for student in self._fitting(room):
             if student.operations > _ALIKE**3 * least:
@@ -109,10 +109,14 @@ class Search:
             trial = self._build(student, base.precision, base.smoothing)
             if trial and self._mend_rounding(trial, allowed).divergence < allowed:
                 least = min(least, student.operations)
-            elif self.baseline.cost * student.operations / base.student.operations < base.cost:
-                self._build(student, self.baseline.precision)
+            else:
+                missed.append(student)
             if not self._can_build():
-                break
+                return
+        # A cut that INT8 puts over the budget may be the fastest in float, but a lighter cut in INT8 usually is.
+        fastest = min(trial.cost for trial in self.trials if trial.divergence < allowed)
+        if missed and self.baseline.cost * missed[0].operations / self.baseline.student.operations < fastest:
+            self._build(missed[0], self.baseline.precision)
 
     def _fitting(self, room: float) -> list[Student]:
         fitting = (student for student in self._repaired if student.divergence < room)
