@@ -72,6 +72,7 @@ def test_a_shared_fold_gives_each_image_the_features_of_its_own_task(variant):
         ("vit", "tensorrt", "int8", "cpu"),
         ("swin", "onnx", "fp32", "cpu"),
         ("resnet", "openvino", "int8", "cpu"),
+        ("resnet", "openvino", "fp32", "cpu"),
         ("eva", "tensorrt", "fp16", "cpu"),
         ("convnext", "openvino", "fp32", "cpu"),
         ("mobile", "onnx", "int8", "cpu"),

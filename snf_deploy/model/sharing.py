@@ -68,10 +68,11 @@ class _Board:
         self.waiting: list[Tensor] = []
 
     def take(self, slot: int, like: Tensor, channels_first: bool) -> list[Tensor]:
-        if not slot:  # All slots broadcast alike, so the values are shaped before they are split.
-            (values,), ones = self.waiting, (1,) * (like.ndim - 2)
-            shape = (values.shape[1], *ones) if channels_first else (*ones, values.shape[1])
-            self.waiting = list(values.reshape(-1, *shape).split(self.sizes, 1 if channels_first else -1))
+        if not slot and channels_first:  # OpenVINO fails if it moves a projection's stride back as far as a split.
+            self.waiting = [part[..., None, None] for part in self.waiting[0].split(self.sizes, 1)]
+        elif not slot:  # All slots broadcast alike, so the values are shaped before they are split.
+            (values,) = self.waiting
+            self.waiting = list(values.reshape(-1, *(1,) * (like.ndim - 2), values.shape[1]).split(self.sizes, -1))
         taken = self.waiting[slot :: self.slots]
         if slot == self.slots - 1:
             self.waiting = []
