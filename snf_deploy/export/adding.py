@@ -61,7 +61,8 @@ def add_task(
         engine = Classifier.untested(update.alone_in(ensure_intact(opened)), plan.device, threads)
         try:
             if manifest.precision == "fp16":
-                check_half_range(Order({name: job}, manifest.flow_layers))
+                order = Order({name: job}, manifest.flow_layers)
+                check_half_range(order, order.fold())
             update = replace(update, task=judge_task(name, job, engine))
         except CheckFailedError as error:
             advice = "Its calibration does not serve this task. " if manifest.precision == "int8" else ""

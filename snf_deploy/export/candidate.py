@@ -28,15 +28,15 @@ from snf_deploy.runtime.timing import latencies
 _BF16_IMAGES, _BF16_ERROR = 24, 1.2
 
 
-def check_half_range(order: Order) -> None:
-    fp16.check_range(order.fold(), order.real_inputs("Checking ranges", FP32_IMAGES))
+def check_half_range(order: Order, folded: Folded) -> None:
+    fp16.check_range(folded, order.real_inputs("Checking ranges", FP32_IMAGES))
 
 
 def lower(order: Order, precision: str) -> Folded:
     """The folded model at `precision`, on the CPU. bf16 is chosen when the engine is compiled."""
     model = order.fold()
     if precision == "fp16":
-        check_half_range(order)
+        check_half_range(order, model)
         model = fp16.to_half(model)
     elif precision == "int8":
         scheme, optimization = order.first.plan.scheme, order.first.checkpoint.optimization

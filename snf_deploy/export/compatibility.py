@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from snf_deploy.data.images import Preprocessing
 from snf_deploy.errors import InputError, listed
 from snf_deploy.model.checkpoint import Checkpoint
 from snf_deploy.model.sharing import reductions_digest
@@ -50,31 +51,29 @@ def name_data(given: Named | None, tasks: Sequence[str]) -> dict[str, Path]:
     return named
 
 
-def _traits(checkpoint: Checkpoint) -> dict[str, tuple[object, str]]:
+def _traits(
+    backbone: str, backbone_sha256: str, reductions: Sequence[str], reductions_sha256: str, size: Preprocessing
+) -> dict[str, tuple[object, str]]:
     """What must be equal: for each, its identity and how a message puts it."""
-    metadata, size = checkpoint.metadata, checkpoint.preprocessing
     return {
-        "backbones": _backbone(metadata.recipe.backbone, metadata.backbone_sha256),
-        "reductions": (reductions_digest(checkpoint), ", ".join(checkpoint.reductions) or "none"),
+        # Two architectures can hold the same weights, and differ in an activation.
+        "backbones": ((backbone, backbone_sha256), f"{backbone}, sha256 {backbone_sha256[:8]}…"),
+        "reductions": (reductions_sha256, ", ".join(reductions) or "none"),
         "preprocessing": (size, f"{size.height}×{size.width} px"),
     }
 
 
-def _backbone(name: str, sha256: str) -> tuple[object, str]:
-    # Two architectures can hold the same weights, and differ in an activation.
-    return (name, sha256), f"{name}, sha256 {sha256[:8]}…"
+def _traits_of(checkpoint: Checkpoint) -> dict[str, tuple[object, str]]:
+    backbone = checkpoint.metadata.recipe.backbone, checkpoint.metadata.backbone_sha256
+    return _traits(*backbone, checkpoint.reductions, reductions_digest(checkpoint), checkpoint.preprocessing)
 
 
 def check_shareable(checkpoints: Mapping[str, Checkpoint], layers: int, engine: Manifest | None = None) -> None:
     """Raise unless they go together, and with the tasks that `engine` has."""
-    traits = [(name, _traits(checkpoint)) for name, checkpoint in checkpoints.items()]
+    traits = [(name, _traits_of(checkpoint)) for name, checkpoint in checkpoints.items()]
     if engine is not None and engine.sharing is not None:
-        size = engine.preprocessing
-        own = {
-            "backbones": _backbone(engine.backbone, engine.sharing.backbone_sha256),
-            "reductions": (engine.sharing.reductions_sha256, ", ".join(engine.reductions) or "none"),
-            "preprocessing": (size, f"{size.height}×{size.width} px"),
-        }
+        backbone = engine.backbone, engine.sharing.backbone_sha256
+        own = _traits(*backbone, engine.reductions, engine.sharing.reductions_sha256, engine.preprocessing)
         traits += [(task.name, own) for task in engine.tasks]
     for kind in traits[0][1]:
         groups = defaultdict(list)
