@@ -4,12 +4,13 @@ Autograd would keep three tensors for each planar layer. This keeps only the flo
 keeps anyway, and computes the layers again. On a CPU it does so for a few rows at a time, which stay in the cache.
 """
 
+import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
-_CACHED_VALUES = 1 << 16  # For each thread.
+_CACHED_VALUES = 1 << 17  # For each thread.
 
 
 def flow_steps(
@@ -27,7 +28,13 @@ def flow_steps(
 
 
 def _rows_at_once(x: Tensor) -> int:
-    return max(_CACHED_VALUES * torch.get_num_threads() // x.shape[1], 1) if x.is_cpu else len(x)
+    return max(_CACHED_VALUES // x.shape[1], 1) * torch.get_num_threads() if x.is_cpu else len(x)
+
+
+def _total(rows: Tensor) -> Tensor:
+    """Each thread adds up the rows that are in its own cache. A plain sum would share out the columns."""
+    threads = math.gcd(len(rows), torch.get_num_threads()) if rows.is_cpu else 1
+    return rows.unflatten(0, (threads, -1)).sum(1).sum(0) if threads > 1 else rows.sum(0)
 
 
 class RecomputedFlow(torch.autograd.Function):
@@ -44,16 +51,17 @@ class RecomputedFlow(torch.autograd.Function):
         x, *parameters = context.saved_tensors
         scale, _, amplitude, gain, _ = parameters
         of_scale, of_shift, of_amplitude, of_gain, of_offset = map(torch.zeros_like, parameters)
-        of_x, slope, count = torch.empty_like(x), amplitude * gain, _rows_at_once(x)
+        of_x, count = torch.empty_like(x), _rows_at_once(x)
+        layers = list(zip(amplitude * gain, of_amplitude, of_gain, of_offset, strict=True))
         for rows, g, of_rows in zip(x.split(count), gradient.split(count), of_x.split(count), strict=True):
-            values, bends = flow_steps(rows, *parameters)
-            for layer in reversed(range(len(gain))):
-                inner = torch.ops.aten.sigmoid_backward(g, bends[layer])
-                of_amplitude[layer] += bends[layer].mul_(g).sum(0)
-                of_gain[layer] += values[layer].mul_(inner).sum(0)
-                of_offset[layer] += inner.sum(0)
-                g = torch.addcmul(g, inner, slope[layer], out=inner)
-            of_scale += (g * rows).sum(0)
-            of_shift += g.sum(0)
+            (*values, _), bends = flow_steps(rows, *parameters)
+            for slope, amplitude_sum, gain_sum, offset_sum in reversed(layers):
+                inner = torch.ops.aten.sigmoid_backward(g, bends[-1])
+                amplitude_sum += _total(bends.pop().mul_(g))
+                gain_sum += _total(values.pop().mul_(inner))
+                offset_sum += _total(inner)
+                g = torch.addcmul(g, inner, slope, out=inner)
+            of_shift += _total(g)
             torch.mul(g, scale, out=of_rows)
+            of_scale += _total(g.mul_(rows))
         return of_x, of_scale, of_shift, of_amplitude, of_gain * amplitude, of_offset * amplitude
