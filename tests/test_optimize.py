@@ -328,7 +328,7 @@ def test_each_repair_moves_only_what_it_names_and_brings_the_model_nearer(checkp
     original, lessons = load_checkpoint(checkpoints()).model(), views("vit")
     before, yardstick = (
         hash_weights(original),
-        fit_yardstick(lessons.logits, lessons.logits.roll(1, 0), lessons.logits.argmax(1)),
+        fit_yardstick(lessons.logits, lessons.logits.roll(1, 0), lessons.logits.argmax(1), lessons.logits),
     )
     reductions = (LargerPatches(16), FewerChannels({"0.mlp": ()}))
     start = reduce(original, reductions)
@@ -362,12 +362,41 @@ def test_the_yardstick_predicts_the_drop_of_a_blurred_model(classes, separation,
     truth = torch.randint(classes, (40_000,), generator=generator)
     logits = separation * torch.eye(classes)[truth] + torch.randn(len(truth), classes, generator=generator)
     blurred = logits + blur * torch.randn(logits.shape, generator=generator)
-    yardstick = fit_yardstick(7 * logits[:2000], 7 * blurred[:2000], truth[:2000])
+    yardstick = fit_yardstick(7 * logits[:2000], 7 * blurred[:2000], truth[:2000], 7 * logits)
     expected = yardstick.drop(float(yardstick.divergence(7 * blurred, 7 * logits)))
     found = 100 * float((logits.argmax(1) == truth).float().mean() - (blurred.argmax(1) == truth).float().mean())
     assert 0.6 * found < expected < 1.5 * found
     assert yardstick.drop(yardstick.allowed(1.0)) == pytest.approx(1.0)
     assert yardstick.drop(float("nan")) == 100
+
+
+@pytest.mark.parametrize(("classes", "separation"), [(10, 4.0), (100, 5.0)])
+def test_the_yardstick_allows_for_views_that_the_original_has_learnt(classes, separation):
+    generator = torch.Generator().manual_seed(0)
+    truth = torch.randint(classes, (4000,), generator=generator)
+    new = separation * torch.eye(classes)[truth] + torch.randn(len(truth), classes, generator=generator)
+    learnt, error = new + 2 * torch.eye(classes)[truth], 0.3 * torch.randn(new.shape, generator=generator)
+    on_new, on_learnt = (fit_yardstick(new, new + error, truth, views) for views in (new, learnt))
+    expected = on_new.drop(float(on_new.divergence(new + error, new)))
+    divergence = float(on_learnt.divergence(learnt + error, learnt))
+    assert on_new.drop(divergence) < 0.5 * expected
+    assert on_learnt.drop(divergence) == pytest.approx(expected, rel=0.15)
+
+
+def test_a_walk_ends_with_half_a_step_where_a_whole_one_is_too_much(checkpoints, monkeypatch, tmp_path):
+    def measure(walker, cut):
+        return walker.whole.operations * 0.8**cut.pruning, cut.pruning + 99 * (cut.size + cut.patches + cut.merging)
+
+    checkpoint = load_checkpoint(checkpoints())
+    model, journal, ample = checkpoint.model(), Journal(tmp_path), clock.Clock(45)
+    material = prepare(checkpoint, model, find_images_for(checkpoint, None, None), journal, ample)
+    monkeypatch.setattr(screening.Screening, "_measure", measure)
+    monkeypatch.setattr(screening.Screening, "_jumps", lambda *_: [])
+    walker = screening.Screening(model, material, journal, ample)
+    ends = [walker.walk(most).cut for most in (1.4, 1.6, 2.1)]
+    assert [cut.pruning for cut in ends] == [1, 1.5, 2]
+    assert ends[1].channel_share == pytest.approx((ends[0].channel_share + ends[2].channel_share) / 2)
+    assert cuts.operations(walker.build(ends[1]).model) < walker.whole.operations
 
 
 def test_tipped_merges_excuse_a_tenth_of_the_images_in_fp32():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from torch.utils.flop_counter import FlopCounterMode
 
 from snf_deploy.model.adapted import Adapted
@@ -13,7 +14,7 @@ from snf_deploy.model.reductions import FewerBlocks, LargerPatches, MergedTokens
 # Each level of an axis does about a fifth less work than the one before.
 _SIDES = 0.87, 0.79, 0.71, 0.64, 0.57, 0.5, 0.43, 0.36, 0.29
 _TOKEN_SHARES = 0.88, 0.78, 0.7, 0.62, 0.55
-CHANNEL_SHARES = 0.82, 0.67, 0.55, 0.45, 0.36, 0.29, 0.23, 0.18, 0.14, 0.1
+_CHANNEL_SHARES = 0.82, 0.67, 0.55, 0.45, 0.36, 0.29, 0.23, 0.18, 0.14, 0.1
 # Patches that leave more of a side unseen are not used.
 _MAX_UNSEEN = 0.04
 
@@ -25,9 +26,17 @@ class Cut:
     dropped_blocks: int = 0
     size: int = 0
     patches: int = 0
-    merging: int = 0
-    pruning: int = 0
+    merging: float = 0  # These two can also lie between levels.
+    pruning: float = 0
     studied_without: int = 0  # The blocks that had been dropped when its channels were rated.
+
+    @property
+    def channel_share(self) -> float:
+        return _at_level(self.pruning, _CHANNEL_SHARES)
+
+
+def _at_level(level: float, shares: tuple[float, ...]) -> float:
+    return float(np.interp(level, range(len(shares) + 1), (1, *shares)))
 
 
 @dataclass(frozen=True)
@@ -76,8 +85,13 @@ class Space:
             yield "patches", replace(cut, patches=cut.patches + 1)
         if self._has_tokens and cut.merging < len(_TOKEN_SHARES):
             yield "merging", replace(cut, merging=cut.merging + 1)
-        if self._prunable and cut.pruning < len(CHANNEL_SHARES):
+        if self._prunable and cut.pruning < len(_CHANNEL_SHARES):
             yield "pruning", replace(cut, pruning=cut.pruning + 1, studied_without=cut.dropped_blocks)
+
+    def half_steps(self, cut: Cut) -> Iterator[tuple[str, Cut]]:
+        for axis, step in self.steps(cut):
+            if axis in ("merging", "pruning"):
+                yield axis, replace(step, **{axis: getattr(cut, axis) + 0.5})
 
     def deepest(self) -> Cut:
         return Cut(dropped_blocks=self.blocks - 1, size=len(self._sizes))
@@ -96,7 +110,7 @@ class Space:
         if cut.dropped_blocks:
             reductions.append(FewerBlocks(self.blocks - cut.dropped_blocks))
         model = reduce(self._original, reductions)
-        if cut.merging and any(merged := self._schedule(model, _TOKEN_SHARES[cut.merging - 1])):
+        if cut.merging and any(merged := self._schedule(model, _at_level(cut.merging, _TOKEN_SHARES))):
             reductions.append(MergedTokens(merged))
             model = reduce(model, reductions[-1:])
         return Reduced(tuple(reductions), model)

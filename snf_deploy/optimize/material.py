@@ -103,6 +103,7 @@ def _records(files: Sequence[Path], preprocessing: Preprocessing) -> list[ImageR
 def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: Journal, clock: Clock) -> Material:
     """Runs the original model, on as much as the time limit allows."""
     clock.begin()
+    hastened = original.hastened()
 
     def in_time(name: str, rows: int, share: float, compute: Callable[[slice], list[Tensor]]) -> list[Tensor]:
         """Tensors for the first of so many rows. A search that is resumed gets as many as it had."""
@@ -124,9 +125,8 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
 
     def ask(files: Sequence[Path], count: int, name: str, share: float, exact: bool) -> tuple[Views, list[Tensor]]:
         pixels = draw(files, min(count, _MOST_VIEWS_OF_ONE * len(files)), original, checkpoint.metadata.recipe)
-        logits, features, *pooled = in_time(
-            name, len(pixels), share, lambda rows: answers(original, pixels[rows], exact)
-        )
+        model = original if exact else hastened
+        logits, features, *pooled = in_time(name, len(pixels), share, lambda rows: answers(model, pixels[rows], exact))
         return Views(pixels[: len(logits)], logits, features), pooled
 
     unseen = images.evidence.unseen
@@ -143,13 +143,13 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
     count = min(max(len(rest), _LESSON_VIEWS[0]), _LESSON_VIEWS[1])
     lessons, pooled = ask(rest, count, "the images to learn from", 0.4, exact=False)
     start = time.monotonic()
-    answers(original, lessons.pixels[:BATCH])
+    answers(hastened, lessons.pixels[:BATCH])
     clock.seconds_per_image = (time.monotonic() - start) / BATCH
     rows, probed = torch.arange(len(lessons)), min(_PROBE_VIEWS, math.ceil(min(len(rest), len(lessons)) / 3))
     return Material(
         evidence=replace(images.evidence, unseen=judged),
         held_out=logits,
-        yardstick=fit_yardstick(logits, disturbed, truth),
+        yardstick=fit_yardstick(logits, disturbed, truth, choice.logits),
         choice=choice,
         lessons=lessons,
         pooled=pooled,

@@ -144,7 +144,6 @@ def _search(plain: Job, images: Images, max_latency: float | None, journal: Jour
     for trial in (
         search.within_latency(max_latency, plain.max_drop) if max_latency else search.within_budget(plain.max_drop)
     ):
-        # The original is surer of the images that it was trained on, so a cut can diverge less on those.
         if (expected := material.yardstick.drop(search.held_out_divergence(trial))) > plain.max_drop:
             refuse(f"{trial}. On the held-out images, its expected drop is {expected:.2f} points.")
             continue

@@ -8,7 +8,7 @@ from torch import nn
 
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.optimize.clock import Clock
-from snf_deploy.optimize.cuts import CHANNEL_SHARES, Cut, Reduced, Space, operations
+from snf_deploy.optimize.cuts import Cut, Reduced, Space, operations
 from snf_deploy.optimize.journal import Journal
 from snf_deploy.optimize.material import Material
 from snf_deploy.optimize.pruning import Pruning
@@ -49,7 +49,7 @@ class Screening:
         if cut.dropped_blocks:
             reduced.model.head = self._head(cut.dropped_blocks).to(reduced.model.mean).requires_grad_(True)
         if cut.pruning and reduced.model.family.widths(reduced.model.backbone):
-            pruning, model = self._study(cut.studied_without).prune(reduced.model, CHANNEL_SHARES[cut.pruning - 1])
+            pruning, model = self._study(cut.studied_without).prune(reduced.model, cut.channel_share)
             return Reduced((*reduced.reductions, pruning), model)
         return reduced
 
@@ -82,8 +82,17 @@ class Screening:
                         continue
                 del steps[axis]
             if not steps:
-                break
+                return self._top_up(here, most_divergence, {axis: prices[axis] * savings[axis] for axis in savings})
             here = rated[axis]
+        return here
+
+    def _top_up(self, here: Rating, most: float, added: dict[str, float]) -> Rating:
+        """Where no step fits, half of one may. `added` has the divergence that each last added."""
+        for axis, cut in sorted(self.space.half_steps(here.cut), key=lambda step: added.get(step[0], math.inf)):
+            hopeless = here.divergence + added.get(axis, math.inf) / 2 / _DOUBT > most
+            rating = None if hopeless else self._rate(cut, here is not self.whole)
+            if rating and rating.divergence <= most and math.isfinite(here.price(rating)):
+                return rating
         return here
 
     def _jumps(self, here: Rating, most: float, least: float) -> list[tuple[Cut, float, float]]:

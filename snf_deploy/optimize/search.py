@@ -18,7 +18,7 @@ from snf_deploy.progress import log
 
 # The search aims for this share of the budget, since its winner tends to look better than it is, and since the
 # yardstick rests on the few mistakes that the original makes on the held-out images.
-MARGIN = 0.7
+MARGIN = 0.5
 # After the parity gate has turned a trial down, the next may diverge by this share as much.
 _RETREAT = 0.5
 _SMOOTHINGS = Scheme.smoothing, 0.75, 0.25

@@ -144,12 +144,14 @@ class Workshop:
         return trial
 
     def held_out_divergence(self, trial: Trial) -> float:
+        """On the scale of the views."""
         if not trial.divergence:
             return 0.0
         engine, material = self.open(trial.bundle), self._material
         files = track([sample.path for sample in material.evidence.unseen], "Judging it", len(material.held_out))
         images = load_batches(files, engine.preprocessing, 1)
-        return self._divergence(torch.from_numpy(np.concatenate(list(map(engine.logits, images)))), material.held_out)
+        logits = torch.from_numpy(np.concatenate(list(map(engine.logits, images))))
+        return self._divergence(logits, material.held_out) / material.yardstick.familiarity
 
     def open(self, bundle: Bundle) -> Classifier:
         return Classifier.untested(bundle, self._plain.plan.device, self._plain.threads)

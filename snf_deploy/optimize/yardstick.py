@@ -7,6 +7,9 @@ If the original's probabilities p are calibrated, and a model only blurs them in
 on average. How that grows with the divergence depends on the task, and errors are largest just where the original is
 unsure. So it is read from the original itself, by how its held-out logits move when the images are disturbed.
 A model that differs in ways that also bring it new information loses less than this says.
+
+A search rates its trials on views of training images, of which the original is surer. The same error in the logits
+then gives a smaller divergence, in proportion to 1 − Σp², the trace of the Fisher information.
 """
 
 from dataclasses import dataclass
@@ -22,7 +25,8 @@ _BLURS = torch.logspace(-2, 1, 31)
 @dataclass(frozen=True)
 class Yardstick:
     softness: float  # What logits are multiplied by.
-    divergences: tuple[float, ...]  # Rising.
+    familiarity: float  # How many times larger a divergence is on new images than on the views.
+    divergences: tuple[float, ...]  # On the views. Rising.
     drops: tuple[float, ...]  # In points, at each of them.
 
     def divergence(self, logits: Tensor, original: Tensor) -> Tensor:
@@ -36,8 +40,8 @@ class Yardstick:
         return float(np.interp(drop, self.drops, self.divergences))
 
 
-def fit_yardstick(held_out: Tensor, disturbed: Tensor, truth: Tensor) -> Yardstick:
-    """From the original's logits on images that it was not trained on, and on slightly other versions of them."""
+def fit_yardstick(held_out: Tensor, disturbed: Tensor, truth: Tensor, views: Tensor) -> Yardstick:
+    """From the original's logits on images that it was not trained on, on slightly other versions, and on the views."""
     logits = held_out / (spread := held_out.std(1).mean().clamp_min(1e-12))
     scales = torch.logspace(-1.5, 2, 120).tolist()
     confidence = {scale: float((scale * logits).softmax(1).amax(1).mean()) for scale in scales}
@@ -55,7 +59,12 @@ def fit_yardstick(held_out: Tensor, disturbed: Tensor, truth: Tensor) -> Yardsti
         moved = (calibrated * blurred).softmax(1) - (calibrated * rows).softmax(1)
         divergences.append(max(float(_divergence(soft * blurred, soft * rows)), divergences[-1] + 1e-12))
         drops.append(max(75 * float(moved.square().sum(1).mean()), drops[-1] + 1e-9))
-    return Yardstick(soft / float(spread), tuple(divergences), tuple(drops))
+    familiarity = max(_doubt(soft * logits) / _doubt(soft * views / spread), 1.0)
+    return Yardstick(soft / float(spread), familiarity, tuple(each / familiarity for each in divergences), tuple(drops))
+
+
+def _doubt(logits: Tensor) -> float:
+    return max(1 - float(logits.softmax(1).square().sum(1).mean()), 1e-3)
 
 
 def _divergence(logits: Tensor, original: Tensor) -> Tensor:
