@@ -1,16 +1,15 @@
 """What a user could get by hand: a backbone with merged LoRA (PEFT) on OpenVINO, in stock INT8 and in fp32.
 
-    python export/benchmark_by_hand.py run-fast.openvino --test FOLDER --work FOLDER --plot plot.svg
+    python export/benchmark_by_hand.py eurosat=euro-fast.openvino --root DATA --work runs --plot plot.svg
 
-Each backbone is trained on the images that the bundle's checkpoint was, and scored on the test folder. All engines are
-then timed in turns with the bundle. The work folder keeps them, so use one for each data set.
+Each backbone is trained as in train/reproduce.py, with the learning rate that suits the first of them, and scored on
+the data set's test folder. All engines are then timed in turns with the bundle. The work folder keeps them.
 """
 
 import argparse
 import json
 import statistics
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,100 +19,103 @@ from matplotlib.figure import Figure
 from peers import cached, normalised, stock_onnx, stock_openvino
 from peft.tuners.lora import LoraLayer
 
-from snf_deploy.data.images import load_batches
-from snf_deploy.data.labelled import Sample, read_labelled
+from snf_deploy.data.images import Preprocessing, load_batches
 from snf_deploy.data.metrics import answer
-from snf_deploy.export.evidence import gather
-from snf_deploy.model.checkpoint import Checkpoint, load_checkpoint
-from snf_deploy.model.pretrained import load_backbone
+from snf_deploy.model.device import select_device
+from snf_deploy.model.recipe import Recipe
 from snf_deploy.progress import show_progress
 from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.timing import time_in_turns
-from snf_deploy.train.lessons import read_lessons
-from snf_deploy.train.loop import Training
 
 sys.path.append(str(Path(__file__).parents[1] / "train"))
-from runs import model_for
+from layouts import read_splits
+from runs import Run
 
 BACKBONES = (
     "vit_tiny_patch16_224.augreg_in21k_ft_in1k",
     "vit_small_patch16_224.augreg_in21k_ft_in1k",
     "vit_base_patch16_224.augreg_in21k",
 )
-CALIBRATION_IMAGES = 64
+CALIBRATION_IMAGES, SIZE = 64, Preprocessing(224, 224)
+COLOURS = {"optimized": "C3", "int8": "C0", "fp32": "C7"}
 
 
-def merged_lora(name: str, checkpoint: Checkpoint, samples: list[Sample], rate: float, epochs: int) -> torch.nn.Module:
-    """It trains in our own loop, and so gets our head start and the checkpoint's augmentation."""
-    recipe = replace(checkpoint.metadata.recipe, backbone=name, learning_rate=rate, epochs=epochs, shots=None)
-    backbone, labels = load_backbone(name), checkpoint.metadata.labels
-    model = model_for("lora", backbone, recipe, len(labels))
-    Training(model, read_lessons(samples, [], labels, model.preprocessing, recipe), recipe).finish()
-    for layer in model.modules():
+def merged(run: Run) -> torch.nn.Module:
+    model, backbone = run.learnt()
+    for layer in model.cpu().modules():
         if isinstance(layer, LoraLayer):
             layer.merge()  # Into the weights that it shares with timm's model.
     backbone.module.head = model.head
     return backbone.module
 
 
-def plot(rows: list[dict], title: str, file: Path) -> None:
-    figure = Figure(figsize=(5, 3.2), layout="constrained")
-    axes = figure.subplots()
-    for row in rows:
-        point = row["ms"], row["accuracy"]
-        axes.plot(*point, "o", color="C3" if row is rows[0] else "C0")
-        axes.annotate(row["name"], point, (0, 6), textcoords="offset points", ha="center", fontsize=8)
-    axes.margins(0.25)
-    axes.set(title=title, xlabel="Milliseconds for one image", ylabel="Test accuracy (%)", xlim=(0, None))
-    figure.savefig(file, metadata={"Date": None} if file.suffix == ".svg" else None)
+def compare(data: Path, classifier: Classifier, arguments: argparse.Namespace) -> list[dict]:
+    (train, test), work = read_splits(data), arguments.work / data.name
+    files = [sample.path for sample in train[:: max(len(train) // CALIBRATION_IMAGES, 1)]]
+    pixels = next(load_batches(files, SIZE, CALIBRATION_IMAGES))
 
+    def scored(file: Path, run, size: Preprocessing) -> float:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        cached(file, lambda _: file.write_text(str(answer(run, test, size, classifier.labels).score().accuracy)))
+        return 100 * float(file.read_text())
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bundle", type=Path)
-    parser.add_argument("--test", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--backbones", nargs="+", default=BACKBONES, help="ViTs with 224 px input")
-    parser.add_argument("--epochs", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=1e-3, help="LoRA's learning rate")
-    parser.add_argument("--seconds", type=float, default=6)
-    parser.add_argument("--plot", type=Path)
-    arguments = parser.parse_args()
-    show_progress()
-    checkpoint, classifier = load_checkpoint(arguments.bundle.with_suffix(".pt")), Classifier(arguments.bundle)
-    labels, preprocessing = checkpoint.metadata.labels, checkpoint.metadata.preprocessing
-    trained, test = gather(checkpoint, None).trained, read_labelled(arguments.test)
-    pixels = next(load_batches([sample.path for sample in trained], preprocessing, CALIBRATION_IMAGES))
-
-    def scored(folder: Path, run, size) -> float:
-        folder.mkdir(parents=True, exist_ok=True)
-        saved = cached(
-            folder / "accuracy", lambda file: file.write_text(str(answer(run, test, size, labels).score().accuracy))
-        )
-        return 100 * float(saved.read_text())
-
-    name = f"snf optimize, {checkpoint.metadata.recipe.backbone.partition('_patch')[0]}"
-    accuracies = {name: scored(arguments.work / arguments.bundle.name, classifier.logits, classifier.preprocessing)}
-    calls = {name: partial(classifier.predict, pixels[0])}
+    file, ours = work / classifier.bundle.manifest.engine_digest(), ("snf optimize", "optimized")
+    accuracies = {ours: scored(file, classifier.logits, classifier.preprocessing)}
+    calls = {ours: partial(classifier.predict, pixels[0])}
+    lora = Run("lora", Recipe().checked(), data, arguments.work, select_device("auto"))
+    lora = lora.changed(**lora.choice(arguments.backbones[0]))
     for backbone in arguments.backbones:
-        folder, images = arguments.work / backbone, normalised(backbone, pixels)
+        folder, images = work / backbone, normalised(backbone, pixels)
         folder.mkdir(exist_ok=True)
-        train = partial(merged_lora, backbone, checkpoint, trained, arguments.rate, arguments.epochs)
-        graph = stock_onnx(train, images, folder)
-        for precision in ("int8", "fp32"):
+        graph = stock_onnx(partial(merged, lora.changed(backbone=backbone)), images, folder)
+        for precision in arguments.precisions:
             engine = stock_openvino(graph, precision, images, 1, "LATENCY")
 
             def run(batch: np.ndarray, engine=engine, backbone=backbone) -> np.ndarray:
                 return np.concatenate([engine(image[None])[0] for image in normalised(backbone, batch)])
 
-            name = f"LoRA, {backbone.partition('_patch')[0]}, {precision}"
-            accuracies[name] = scored(folder / precision, run, preprocessing)
-            calls[name] = partial(engine, images[:1], share_inputs=True)
+            point = backbone.partition("_patch")[0], precision
+            accuracies[point] = scored(folder / f"{precision}.accuracy", run, SIZE)
+            calls[point] = partial(engine, images[:1], share_inputs=True)
     times = time_in_turns(calls, arguments.seconds)
-    rows = [{"name": name, "accuracy": accuracies[name], "ms": statistics.median(times[name])} for name in calls]
-    print(*map(json.dumps, rows), sep="\n")
+    return [
+        {"name": name, "kind": kind, "accuracy": accuracy, "ms": statistics.median(times[name, kind])}
+        for (name, kind), accuracy in accuracies.items()
+    ]
+
+
+def plot(results: dict[str, list[dict]], file: Path) -> None:
+    figure = Figure(figsize=(3.4 * len(results), 3.2), layout="constrained")
+    panels = figure.subplots(1, len(results), squeeze=False)[0]
+    for axes, (title, rows) in zip(panels, results.items(), strict=True):
+        for row in rows:
+            point, kind = (row["ms"], row["accuracy"]), row["kind"]
+            axes.plot(*point, "o", color=COLOURS[kind], label=None if kind == "optimized" else f"LoRA, stock {kind}")
+            axes.annotate(row["name"], point, (0, 6), textcoords="offset points", ha="center", fontsize=8)
+        axes.margins(0.25)
+        axes.set(title=title, xlabel="Milliseconds for one image", xlim=(0, None))
+    legend = dict(zip(*reversed(panels[0].get_legend_handles_labels()), strict=True))
+    panels[0].legend(legend.values(), legend, loc="lower right", fontsize=8)
+    panels[0].set_ylabel("Test accuracy (%)")
+    figure.savefig(file, metadata={"Date": None} if file.suffix == ".svg" else None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("bundles", nargs="+", metavar="DATA_SET=BUNDLE")
+    parser.add_argument("--root", type=Path, required=True, help="the folder that holds the data sets")
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--backbones", nargs="+", default=BACKBONES, help="ViTs with 224 px input, smallest first")
+    parser.add_argument("--precisions", nargs="+", choices=("int8", "fp32"), default=("int8", "fp32"))
+    parser.add_argument("--seconds", type=float, default=6)
+    parser.add_argument("--plot", type=Path)
+    arguments, results = parser.parse_args(), {}
+    show_progress()
+    for name, bundle in (pair.split("=", 1) for pair in arguments.bundles):
+        results[name] = compare(arguments.root / name, Classifier(bundle), arguments)
+        print(*(json.dumps({"data": name} | row) for row in results[name]), sep="\n", flush=True)
     if arguments.plot:
-        plot(rows, arguments.test.resolve().parent.name, arguments.plot)
+        plot(results, arguments.plot)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ PIXELS = torch.from_numpy(colours.pixels(2))
 def test_every_experiment_is_valid_and_says_what_it_could_not_run(file, tmp_path, capsys):
     experiment = read_settings(file, reproduce.Experiment)
     base = read_recipe(file.parent / experiment.recipe) if experiment.recipe else Recipe()
-    assert all(reproduce.recipe_for(row, base) for row in experiment.rows)
+    assert all(reproduce.recipe_for(row, base, {}) for row in experiment.rows)
     reproduce.main([str(file), "--root", str(tmp_path), "--work", str(tmp_path)])
     assert capsys.readouterr().out.count("not run") == len(experiment.rows) * len(experiment.data)
 

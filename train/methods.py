@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -85,4 +86,10 @@ METHODS: dict[str, Callable[[Adapted], None]] = {
     "first": partial(replace_flows, kept=0),
     "middle": partial(replace_flows, kept=0.5),
     "last": partial(replace_flows, kept=1),
+}
+# What each comparator chooses among, on held-out images.
+CHOICES: dict[str, list[dict[str, Any]]] = {
+    "linear": [{"epochs": 0, "probe_strength": strength} for strength in (10.0, 1.0, 100.0)],
+    "full": [{"learning_rate": rate} for rate in (2e-5, 6e-5, 2e-4)],
+    "lora": [{"learning_rate": rate} for rate in (1e-3, 3e-3, 1e-2)],
 }

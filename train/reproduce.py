@@ -24,12 +24,6 @@ from snf_deploy.progress import show_progress
 from snf_deploy.settings import convert_settings, read_settings
 
 Method = Literal[tuple(METHODS)]
-# What each comparator chooses among, on held-out images.
-CHOICES: dict[str, list[dict[str, Any]]] = {
-    "linear": [{"epochs": 0, "probe_strength": strength} for strength in (10.0, 1.0, 100.0)],
-    "full": [{"learning_rate": rate} for rate in (2e-5, 6e-5, 2e-4)],
-    "lora": [{"learning_rate": rate} for rate in (1e-3, 3e-3, 1e-2)],
-}
 
 
 @dataclass(frozen=True)
@@ -46,16 +40,11 @@ class Experiment:
     data: tuple[str, ...]  # "a > b" trains on a and tests on the class folders in b.
     rows: tuple[Row, ...]
     recipe: str | None = None  # A file, relative to this one. Without it, the defaults.
-    # Cheaper ways for comparators to choose their settings: on one data set for all, and with another backbone.
-    choose_on: str | None = None
-    choose_with: str | None = None
+    choose_with: str | None = None  # A smaller backbone, with which the comparators choose their settings.
 
 
-def recipe_for(row: Row, base: Recipe, *overrides: dict[str, Any]) -> Recipe:
-    values = asdict(base) | row.recipe
-    for changes in overrides:
-        values |= changes
-    return convert_settings(values, Recipe, f"The row {row.name}").checked()
+def recipe_for(row: Row, base: Recipe, overrides: dict[str, Any]) -> Recipe:
+    return convert_settings(asdict(base) | row.recipe | overrides, Recipe, f"The row {row.name}").checked()
 
 
 def cell(experiment: Experiment, base: Recipe, row: Row, data: str, arguments: argparse.Namespace) -> list[dict]:
@@ -63,19 +52,10 @@ def cell(experiment: Experiment, base: Recipe, row: Row, data: str, arguments: a
     source, *other = (arguments.root / name for name in data.split(" > "))
     if not all(folder.is_dir() for folder in (source, *other)):
         return []
-
-    def run(folder: Path, *changes: dict[str, Any]) -> Run:
-        recipe = recipe_for(row, base, arguments.set, *changes)
-        return Run(row.method, recipe, folder, arguments.work, arguments.device, arguments.weights)
-
-    choice: dict[str, Any] = {}
-    if row.method in CHOICES:
-        judged = arguments.root / experiment.choose_on if experiment.choose_on else source
-        judged, backbone = judged if judged.is_dir() else source, not arguments.weights and experiment.choose_with
-        own = run(source).recipe
-        trial = {"held_out": own.held_out or Recipe.held_out, "backbone": backbone or own.backbone}
-        choice = max(CHOICES[row.method], key=lambda choice: run(judged, choice, trial).held_out_rank())
-    return [run(source, choice, {"seed": seed}).facts(*other) | {"choice": choice} for seed in range(arguments.seeds)]
+    recipe = recipe_for(row, base, arguments.set)
+    run = Run(row.method, recipe, source, arguments.work, arguments.device, arguments.weights)
+    choice = run.choice(None if arguments.weights else experiment.choose_with)
+    return [run.changed(**choice, seed=seed).facts(*other) | {"choice": choice} for seed in range(arguments.seeds)]
 
 
 def in_words(runs: list[dict], paper: float | None) -> str:

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 import torch
 from layouts import read_other_domain, read_splits
-from methods import METHODS
+from methods import CHOICES, METHODS
 
 from snf_deploy.data.metrics import run_on
 from snf_deploy.model.adapted import Adapted
@@ -41,10 +42,19 @@ class Run:
     device: torch.device
     weights: Path | None = None
 
-    def held_out_rank(self) -> tuple[float, float]:
+    def choice(self, backbone: str | None = None) -> dict[str, Any]:
+        """A comparator's best settings on the held-out images. A smaller `backbone` can find them sooner."""
+        trial = {"held_out": self.recipe.held_out or Recipe.held_out, "backbone": backbone or self.recipe.backbone}
+        choices = CHOICES.get(self.method, [])
+        return max(choices, key=lambda choice: self.changed(**trial, **choice)._held_out_rank(), default={})
+
+    def changed(self, **settings: Any) -> "Run":
+        return replace(self, recipe=replace(self.recipe, **settings))
+
+    def _held_out_rank(self) -> tuple[float, float]:
         """Higher is better."""
         if (saved := self._trained())["held_out_loss"] is None and self.recipe.shots:  # The shots took every image.
-            return replace(self, recipe=replace(self.recipe, shots=None)).held_out_rank()
+            return self.changed(shots=None)._held_out_rank()
         return saved["held_out_accuracy"], -saved["held_out_loss"]
 
     def facts(self, other_domain: Path | None = None) -> dict[str, float]:
@@ -54,9 +64,7 @@ class Run:
             saved, (train, test) = self._trained(), read_splits(self.data)
             labels = sorted({sample.label for sample in train})
             test = test if other_domain is None else read_other_domain(other_domain, labels)
-            model = self._model(len(labels))
-            model.load_state_dict(model.state_dict() | saved["state"])
-            model = model.hastened()
+            model = self.learnt()[0].hastened()
 
             def logits(pixels: np.ndarray) -> np.ndarray:
                 with torch.no_grad(), fastest_precision(self.device):
@@ -72,16 +80,23 @@ class Run:
 
         return self._remembered(compute, "test", str(other_domain))
 
-    def _model(self, classes: int) -> Adapted:
+    def learnt(self) -> tuple[Adapted, Backbone]:
+        """The trained model, and the backbone whose weights it shares."""
+        state = self._trained()["state"]
+        model, backbone = self._untrained(len(state["head.bias"]))
+        model.load_state_dict(model.state_dict() | state)
+        return model, backbone
+
+    def _untrained(self, classes: int) -> tuple[Adapted, Backbone]:
         backbone = load_backbone(self.recipe.backbone, self.weights, self.recipe.image_size)
-        return model_for(self.method, backbone, self.recipe, classes).to(self.device)
+        return model_for(self.method, backbone, self.recipe, classes).to(self.device), backbone
 
     def _trained(self) -> dict:
         def compute() -> dict:
             recipe, samples = self.recipe, read_splits(self.data)[0]
             log.info("%s on %s: %s", self.method, self.data.name, recipe)
             labels = sorted({sample.label for sample in samples})
-            model = self._model(len(labels))
+            model, _ = self._untrained(len(labels))
             lessons = read_lessons(samples, None, labels, model.preprocessing, recipe, self.work)
             training, start = Training(model, lessons, recipe), time.perf_counter()
             training.finish()
