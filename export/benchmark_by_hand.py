@@ -51,7 +51,7 @@ def merged(run: Run) -> torch.nn.Module:
 
 def compare(data: Path, classifier: Classifier, arguments: argparse.Namespace) -> list[dict]:
     (train, test), work = read_splits(data), arguments.work / data.name
-    files = [sample.path for sample in train[:: max(len(train) // CALIBRATION_IMAGES, 1)]]
+    files = [train[index].path for index in np.linspace(0, len(train) - 1, CALIBRATION_IMAGES, dtype=int)]
     pixels = next(load_batches(files, SIZE, CALIBRATION_IMAGES))
 
     def scored(file: Path, run, size: Preprocessing) -> float:
@@ -65,7 +65,7 @@ def compare(data: Path, classifier: Classifier, arguments: argparse.Namespace) -
     lora = Run("lora", Recipe().checked(), data, arguments.work, select_device("auto"))
     lora = lora.changed(**lora.choice(arguments.backbones[0]))
     for backbone in arguments.backbones:
-        folder, images = work / backbone, normalised(backbone, pixels)
+        folder, images = work / f"{backbone}-{lora.recipe.learning_rate}", normalised(backbone, pixels)
         folder.mkdir(exist_ok=True)
         graph = stock_onnx(partial(merged, lora.changed(backbone=backbone)), images, folder)
         for precision in arguments.precisions:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from snf_deploy.errors import InputError, SnfError
 
+PathLike = str | os.PathLike[str]
+
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 

@@ -63,7 +63,7 @@ def views(checkpoints, data):
     def of(family):
         checkpoint = load_checkpoint(checkpoints(family))
         model = checkpoint.model()
-        pixels = draw(list(find_images(data)), 240, model, checkpoint.metadata.recipe)
+        pixels = torch.cat(list(draw(list(find_images(data)), 240, model, checkpoint.metadata.recipe)))
         return Views(pixels, *answers(model, pixels)[:2])
 
     return of
@@ -153,6 +153,23 @@ def test_int8_that_is_over_the_budget_is_mended(checkpoints, monkeypatch, tmp_pa
     result = optimize(checkpoints(), "onnx", tmp_path / "fast.onnx", device="cpu")
     assert [trial.expected_drop > 1 for trial in result.trials] == [False, True, True, True, False]
     assert (result.chosen.description, result.chosen.precision) == ("the whole model; tuned flows against int8", "int8")
+
+
+@pytest.mark.parametrize(("drop", "precision"), [(0.6, "int8"), (0.9, "fp32")])
+def test_the_whole_model_in_int8_may_use_more_of_the_budget(drop, precision, checkpoints, work, monkeypatch, tmp_path):
+    built = trials.Workshop.built
+
+    def costly(workshop, *arguments):
+        trial, divergence = built(workshop, *arguments), workshop._material.yardstick.allowed(drop)
+        return replace(trial, divergence=divergence) if trial.precision == "int8" else trial
+
+    monkeypatch.setattr(trials.Workshop, "built", costly)
+    monkeypatch.setattr(search, "_SMOOTHINGS", search._SMOOTHINGS[:1])
+    monkeypatch.setattr(search.Search, "_mend_rounding", lambda _, trial, allowed: trial)
+    monkeypatch.setattr(screening.Screening, "walk", lambda self, *_: self.whole)
+    assert (
+        optimize(checkpoints(), "onnx", tmp_path / "fast.onnx", work=work, device="cpu").chosen.precision == precision
+    )
 
 
 def test_optimizing_again_starts_from_the_original(checkpoints, work, data, tmp_path):
@@ -397,6 +414,9 @@ def test_a_walk_ends_with_half_a_step_where_a_whole_one_is_too_much(checkpoints,
     assert [cut.pruning for cut in ends] == [1, 1.5, 2]
     assert ends[1].channel_share == pytest.approx((ends[0].channel_share + ends[2].channel_share) / 2)
     assert cuts.operations(walker.build(ends[1]).model) < walker.whole.operations
+    assert [walker.walk(50, share * walker.whole.operations).cut.pruning for share in (0.78, 0.7)] == [1.5, 2]
+    shallower = cuts.Cut(dropped_blocks=1, pruning=1)
+    assert dict(walker.space.half_steps(shallower))["pruning"].studied_without == 0
 
 
 def test_tipped_merges_excuse_a_tenth_of_the_images_in_fp32():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.export.candidate import check_half_range, draft_task, judge_task
-from snf_deploy.export.compatibility import Named, PathLike, check_shareable, name_checkpoints, name_data
+from snf_deploy.export.compatibility import Named, check_shareable, name_checkpoints, name_data
 from snf_deploy.export.job import Order
 from snf_deploy.export.pipeline import check_budget, make_jobs, plan_for
 from snf_deploy.model.checkpoint import load_checkpoint
@@ -18,7 +18,7 @@ from snf_deploy.runtime.engines.tensorrt import ENGINE
 from snf_deploy.runtime.manifest import Task
 from snf_deploy.runtime.trust import ensure_intact
 from snf_deploy.runtime.updates import Update, check_name_is_free, install, open_shared, read_update
-from snf_deploy.staging import staged
+from snf_deploy.staging import PathLike, staged
 
 
 @explain_memory_errors("Use --device cpu.")

@@ -96,19 +96,23 @@ def build(order: Order, precision: str, folder: Path) -> Classifier:
         sharing=sharing,
     )
     engine = Classifier.untested(Bundle(folder, manifest), job.plan.device, job.threads)
-    return _with_bf16_if_harmless(job, engine) if precision == "int8" and job.plan.bf16_around_int8 else engine
+    return _with_bf16_if_harmless(order, engine) if precision == "int8" and job.plan.bf16_around_int8 else engine
 
 
-def _with_bf16_if_harmless(job: Job, plain: Classifier) -> Classifier:
+def _with_bf16_if_harmless(order: Order, plain: Classifier) -> Classifier:
     """Beside INT8's rounding, that of bf16 in the float parts seldom counts. This goes by training images."""
     bundle = replace(plain.bundle, manifest=replace(plain.bundle.manifest, bf16_around_int8=True))
-    engines = plain, Classifier.untested(bundle, job.plan.device, job.threads)
-    views = {index: engine.for_task(engine.tasks[0]) for index, engine in enumerate(engines)}
-    pixels = np.concatenate(list(pixels_of(job.evidence.for_calibration()[:_BF16_IMAGES], job.model, "Trying bf16")))
-    expected = job.model.logits(pixels)
-    errors = [np.linalg.norm([view.logits(x[None])[0] for x in pixels] - expected) for view in views.values()]
+    engines = plain, Classifier.untested(bundle, order.first.plan.device, order.first.threads)
+    for name, job in order.jobs.items():
+        views = {index: engine.for_task(name) for index, engine in enumerate(engines)}
+        samples = job.evidence.for_calibration()[:_BF16_IMAGES]
+        pixels = np.concatenate(list(pixels_of(samples, job.model, "Trying bf16")))
+        expected = job.model.logits(pixels)
+        errors = [np.linalg.norm([view.logits(x[None])[0] for x in pixels] - expected) for view in views.values()]
+        if not errors[1] <= _BF16_ERROR * errors[0]:
+            return plain
     times = latencies(views, seconds=0.2)
-    return engines[bool(errors[1] <= _BF16_ERROR * errors[0] and times[1] < times[0])]
+    return engines[bool(times[1] < times[0])]
 
 
 def certify(order: Order, classifier: Classifier, diagnose: bool) -> Classifier:

@@ -10,8 +10,8 @@ from snf_deploy.errors import InputError, listed
 from snf_deploy.model.checkpoint import Checkpoint
 from snf_deploy.model.sharing import reductions_digest
 from snf_deploy.runtime.manifest import Manifest
+from snf_deploy.staging import PathLike
 
-PathLike = str | os.PathLike[str]
 Named = PathLike | Sequence[PathLike] | Mapping[str, PathLike]
 
 

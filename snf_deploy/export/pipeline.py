@@ -9,7 +9,7 @@ import torch
 
 from snf_deploy.errors import CheckFailedError, InputError, UnavailableError
 from snf_deploy.export.candidate import build, build_for_timing, certify
-from snf_deploy.export.compatibility import Named, PathLike, check_shareable, name_checkpoints, name_data
+from snf_deploy.export.compatibility import Named, check_shareable, name_checkpoints, name_data
 from snf_deploy.export.evidence import References, gather
 from snf_deploy.export.job import Job, Order
 from snf_deploy.export.parity import DEFAULT_MAX_DROP, check_parity
@@ -23,7 +23,7 @@ from snf_deploy.runtime import Classifier
 from snf_deploy.runtime.bundle import Bundle, check_replaceable, open_bundle
 from snf_deploy.runtime.manifest import Verification
 from snf_deploy.runtime.timing import latencies
-from snf_deploy.staging import staged
+from snf_deploy.staging import PathLike, staged
 
 
 @explain_memory_errors("Use --device cpu.")

@@ -27,6 +27,18 @@ class Normalization:
     deviation: Tensor
 
 
+class Centring(nn.Module):
+    """The deviation folds into a first convolution. The mean cannot, because of its zero padding."""
+
+    def __init__(self, mean: Tensor) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(mean.clone())
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        # Subtracting whole rows vectorises, where three channels at a time would not.
+        return pixels.to(self.mean.dtype) - self.mean.repeat(pixels.shape[2], 1)
+
+
 Role = Literal["input", "summand", "output", "observed"]
 
 

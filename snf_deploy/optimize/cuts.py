@@ -89,9 +89,12 @@ class Space:
             yield "pruning", replace(cut, pruning=cut.pruning + 1, studied_without=cut.dropped_blocks)
 
     def half_steps(self, cut: Cut) -> Iterator[tuple[str, Cut]]:
-        for axis, step in self.steps(cut):
-            if axis in ("merging", "pruning"):
-                yield axis, replace(step, **{axis: getattr(cut, axis) + 0.5})
+        """Pruning keeps the study that it has, since a new one takes long."""
+        studied = cut.studied_without if cut.pruning else cut.dropped_blocks
+        if "merging" in (steps := dict(self.steps(cut))):
+            yield "merging", replace(cut, merging=cut.merging + 0.5)
+        if "pruning" in steps:
+            yield "pruning", replace(cut, pruning=cut.pruning + 0.5, studied_without=studied)
 
     def deepest(self) -> Cut:
         return Cut(dropped_blocks=self.blocks - 1, size=len(self._sizes))

@@ -5,11 +5,12 @@ Before the verdict, the judged images meet only the original model, to calibrate
 
 import math
 import random
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from timeit import repeat
 
 import numpy as np
 import torch
@@ -124,10 +125,18 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
         return list(map(torch.cat, zip(*map(batch, range(0, done, BATCH)), strict=True)))
 
     def ask(files: Sequence[Path], count: int, name: str, share: float, exact: bool) -> tuple[Views, list[Tensor]]:
-        pixels = draw(files, min(count, _MOST_VIEWS_OF_ONE * len(files)), original, checkpoint.metadata.recipe)
-        model = original if exact else hastened
-        logits, features, *pooled = in_time(name, len(pixels), share, lambda rows: answers(model, pixels[rows], exact))
-        return Views(pixels[: len(logits)], logits, features), pooled
+        count, model = min(count, _MOST_VIEWS_OF_ONE * len(files)), original if exact else hastened
+        coming, drawn = draw(files, count, original, checkpoint.metadata.recipe), list[Tensor]()
+
+        def up_to(stop: int) -> list[Tensor]:
+            """Batches are decoded only when asked for, so that the time limit holds for large photos too."""
+            drawn.extend(islice(coming, math.ceil(stop / BATCH) - len(drawn)))
+            return drawn
+
+        logits, features, *pooled = in_time(
+            name, count, share, lambda rows: answers(model, up_to(rows.stop)[-1], exact)
+        )
+        return Views(torch.cat(up_to(len(logits))), logits, features), pooled
 
     unseen = images.evidence.unseen
     logits, disturbed = in_time(
@@ -142,14 +151,14 @@ def prepare(checkpoint: Checkpoint, original: Adapted, images: Images, journal: 
     choice, _ = ask(images.learning[-aside:], _CHOICE_VIEWS, "the images to choose by", 0.22, exact=True)
     count = min(max(len(rest), _LESSON_VIEWS[0]), _LESSON_VIEWS[1])
     lessons, pooled = ask(rest, count, "the images to learn from", 0.4, exact=False)
-    start = time.monotonic()
-    answers(hastened, lessons.pixels[:BATCH])
-    clock.seconds_per_image = (time.monotonic() - start) / BATCH
+    clock.seconds_per_image = (
+        min(repeat(partial(answers, hastened, lessons.pixels[:BATCH]), repeat=2, number=1)) / BATCH
+    )
     rows, probed = torch.arange(len(lessons)), min(_PROBE_VIEWS, math.ceil(min(len(rest), len(lessons)) / 3))
     return Material(
         evidence=replace(images.evidence, unseen=judged),
         held_out=logits,
-        yardstick=fit_yardstick(logits, disturbed, truth, choice.logits),
+        yardstick=fit_yardstick(logits, disturbed, truth, torch.cat([choice.logits, lessons.logits])),
         choice=choice,
         lessons=lessons,
         pooled=pooled,

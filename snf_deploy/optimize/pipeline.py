@@ -10,7 +10,6 @@ from typing import Any
 from snf_deploy.data.split import file_hash
 from snf_deploy.errors import CheckFailedError, InputError
 from snf_deploy.export.candidate import certify
-from snf_deploy.export.compatibility import PathLike
 from snf_deploy.export.evidence import References
 from snf_deploy.export.job import Job
 from snf_deploy.export.parity import DEFAULT_MAX_DROP, NO_BUDGET
@@ -27,7 +26,7 @@ from snf_deploy.optimize.search import Search
 from snf_deploy.optimize.trials import Trial
 from snf_deploy.progress import log
 from snf_deploy.runtime.bundle import Bundle, check_replaceable, open_bundle
-from snf_deploy.staging import stage_of, staged
+from snf_deploy.staging import PathLike, stage_of, staged
 
 DEFAULT_TIME_LIMIT = 45.0
 

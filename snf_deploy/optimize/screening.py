@@ -55,7 +55,7 @@ class Screening:
 
     def images_to_build(self, cut: Cut) -> float:
         """About how many images the original model could classify in the time that `build` takes."""
-        return 4 * sum(_STUDY_VIEWS) if cut.pruning and cut.studied_without != self._studied else 0
+        return 3 * sum(_STUDY_VIEWS) if cut.pruning and cut.studied_without != self._studied else 0
 
     def walk(self, most_divergence: float, least_operations: float = 0) -> Rating:
         """Take the step with the lowest price, again and again, within these limits.
@@ -83,7 +83,10 @@ class Screening:
                 del steps[axis]
             if not steps:
                 return self._top_up(here, most_divergence, {axis: prices[axis] * savings[axis] for axis in savings})
-            here = rated[axis]
+            # Half of the last step may be enough.
+            cut = dict(self.space.half_steps(here.cut)).get(axis) if rated[axis].operations < least_operations else None
+            half = cut and self._rate(cut, has_a_cut=True)
+            here = half if half and half.operations <= least_operations else rated[axis]
         return here
 
     def _top_up(self, here: Rating, most: float, added: dict[str, float]) -> Rating:
@@ -108,9 +111,9 @@ class Screening:
 
     def _rate(self, cut: Cut, has_a_cut: bool) -> Rating | None:
         """None if it has no rating yet, and there is no time for one."""
-        images = len(self._material.probe) + self.images_to_build(cut)
+        images = len(self._material.probe) / 2 + self.images_to_build(cut)
         share = _UNTIL if has_a_cut else _UNTIL_EMPTY_HANDED
-        if not (self._journal.path("rating", cut).exists() or self._clock.allows(images=images / 2, share=share)):
+        if not (self._journal.path("rating", cut).exists() or self._clock.allows(images=images, share=share)):
             return None
         return Rating(cut, *self._journal.remember("rating", cut, lambda: self._measure(cut)))
 

@@ -19,6 +19,8 @@ from snf_deploy.progress import log
 # The search aims for this share of the budget, since its winner tends to look better than it is, and since the
 # yardstick rests on the few mistakes that the original makes on the held-out images.
 MARGIN = 0.5
+# The whole model in INT8 is the best of only a few, so it needs less of a margin.
+_WHOLE_MARGIN = 0.75
 # After the parity gate has turned a trial down, the next may diverge by this share as much.
 _RETREAT = 0.5
 _SMOOTHINGS = Scheme.smoothing, 0.75, 0.25
@@ -54,10 +56,15 @@ class Search:
         """The fastest trial that is expected to lose no more. Each further one is more careful, down to fp32."""
         aim = allowed = self._material.yardstick.allowed(MARGIN * max_drop)
         bases = [self.baseline, *self._quantized(allowed)]
+        most = self._material.yardstick.allowed(_WHOLE_MARGIN * max_drop)
+        spare, best = [base for base in bases[1:] if allowed <= base.divergence < most], None
         while fitting := [base for base in bases if base.divergence < allowed]:
-            base = min(fitting, key=lambda base: base.cost / (allowed - base.divergence) ** _RETURN)
-            self._build_finalists(base, allowed)
+            if best is None or self._can_build():
+                base = min(fitting, key=lambda base: base.cost / (allowed - base.divergence) ** _RETURN)
+                self._build_finalists(base, allowed)
             best = min((trial for trial in self.trials if trial.divergence < allowed), key=lambda trial: trial.cost)
+            if spare and spare[0].cost < best.cost:
+                yield spare.pop()
             yield best
             found = self.held_out_divergence(best)
             allowed = best.divergence * (aim / found if self._material.yardstick.drop(found) > max_drop else _RETREAT)
@@ -152,7 +159,7 @@ class Search:
     def _repair(self, rating: Rating, moving: Moving) -> Student | None:
         """None if there is no time for it."""
         images = self._share(rating) * (passes(moving, len(self._material.lessons)) + len(self._material.choice))
-        images += self._screening.images_to_build(rating.cut) / 2
+        images += self._screening.images_to_build(rating.cut)
         if not (self.workshop.is_repaired(rating, moving) or self._clock.allows(images=images)):
             return None
         self._repaired.append(student := self.workshop.repaired(rating, moving))
@@ -177,8 +184,8 @@ class Search:
             except (CheckFailedError, UnavailableError) as error:
                 self._trials[key] = None
                 log.warning("%s", error)
-        # One more engine, and then the gate, which runs it beside its eager model.
-        gate = len(self._material.evidence.unseen) * self._clock.seconds_per_image
+        # One more engine, and then the verdict, which runs it twice, and its eager model in fp32.
+        gate = 2 * len(self._material.evidence.unseen) * self._clock.seconds_per_image
         self._clock.reserve = self.workshop.build_seconds + gate
         return self._trials[key]
 

@@ -54,12 +54,12 @@ def features_of(model: Adapted, views: Views, description: str, exact: bool = Fa
         return torch.cat([model.features(pixels) for pixels in views.batches(model, description)]).float()
 
 
-def draw(files: Sequence[Path], count: int, original: Adapted, recipe: Recipe) -> Tensor:
+def draw(files: Sequence[Path], count: int, original: Adapted, recipe: Recipe) -> Iterator[Tensor]:
     """View i shows image i modulo their number, cropped at random, and flipped as it may have been in training."""
     recipe, generator = replace(recipe, min_crop_area=_MIN_CROP_AREA), torch.Generator().manual_seed(0)
     batches = load_batches((files[index % len(files)] for index in range(count)), original.preprocessing, BATCH)
     views = (augment(torch.from_numpy(batch), recipe, draw_chances(len(batch), generator)) for batch in batches)
-    return torch.cat([view.round().byte() for view in views])
+    return (view.round().byte() for view in views)
 
 
 def answers(original: Adapted, pixels: Tensor, exact: bool = False) -> list[Tensor]:

@@ -4,7 +4,6 @@ A task's file is named after its hash and written first. Replacing the manifest 
 """
 
 import hashlib
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,9 +15,7 @@ from snf_deploy.runtime.bundle import MANIFEST, TASK_FILES, Bundle, open_bundle,
 from snf_deploy.runtime.classifier import Classifier
 from snf_deploy.runtime.manifest import Task
 from snf_deploy.runtime.trust import ensure_intact
-from snf_deploy.staging import flush, staged
-
-PathLike = str | os.PathLike[str]
+from snf_deploy.staging import PathLike, flush, staged
 
 _SIGNATURE, _VERSION = b"snf-deploy update\n", 1
 

@@ -1,6 +1,5 @@
 """From labelled images to a checkpoint."""
 
-import os
 import time
 from contextlib import nullcontext
 from dataclasses import replace
@@ -25,14 +24,12 @@ from snf_deploy.model.device import explain_memory_errors, select_device
 from snf_deploy.model.pretrained import Backbone, load_backbone
 from snf_deploy.model.recipe import Recipe
 from snf_deploy.progress import log
-from snf_deploy.staging import staged
+from snf_deploy.staging import PathLike, staged
 from snf_deploy.train.curves import write_curves
 from snf_deploy.train.lessons import read_lessons
 from snf_deploy.train.loop import Training
 from snf_deploy.train.processes import Processes, join_processes
 from snf_deploy.train.unfinished import Unfinished
-
-PathLike = str | os.PathLike[str]
 
 _LESS_MEMORY = "Set micro_batch_size below batch_size in a --config recipe, which gives the same model."
 

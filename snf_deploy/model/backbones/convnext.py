@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from snf_deploy.model.backbones.family import Family, Width, copy_sharing_weights, foreign_part
 from snf_deploy.model.backbones.transformer import norm_link
 from snf_deploy.model.flow import Flow
-from snf_deploy.model.folded import Block, Folded, Link, Linked, Normalization, Site
+from snf_deploy.model.folded import Block, Centring, Folded, Link, Linked, Normalization, Site
 from snf_deploy.model.folds import Shortcut, absorb_input, absorb_output, fold_flow, linear
 
 # Each norm over the channels of a feature map, and the same norm for channels that come last.
@@ -100,15 +100,6 @@ class OnMaps(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return _from_maps(self.parts(_to_maps(x)))
-
-
-class Centring(nn.Module):
-    def __init__(self, mean: Tensor) -> None:
-        super().__init__()
-        self.mean = nn.Buffer(mean.clone())
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        return pixels.to(self.mean.dtype) - self.mean.repeat(pixels.shape[2], 1)
 
 
 def _channels_last(layer: Any) -> nn.Module:

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from snf_deploy.model.backbones.family import Width
 from snf_deploy.model.flow import Flow, per_channel
-from snf_deploy.model.folded import Block, Folded, Link, Normalization, Role, Site
+from snf_deploy.model.folded import Block, Centring, Folded, Link, Normalization, Role, Site
 from snf_deploy.model.folds import Shortcut, absorb_batch_norm, absorb_input, absorb_output, fold_flow, is_depthwise
 
 # Layers f with f(s⊙x) = s⊙f(x) for s > 0.
@@ -132,17 +132,13 @@ class Plain(nn.Module):
         return stream
 
 
-class Centring(nn.Module):
-    """The deviation folds into the first convolution. The mean cannot, because of its zero padding."""
-
-    def __init__(self, normalization: Normalization) -> None:
-        super().__init__()
-        self.mean, self.centred = nn.Buffer(normalization.mean.clone()), _site()
+class CentredMaps(Centring):
+    def __init__(self, mean: Tensor) -> None:
+        super().__init__(mean)
+        self.centred = _site()
 
     def forward(self, pixels: Tensor) -> Tensor:
-        # Subtracting whole rows vectorises, where three channels at a time would not.
-        centred = pixels.to(self.mean.dtype) - self.mean.repeat(pixels.shape[2], 1)
-        return self.centred(centred.permute(0, 3, 1, 2))
+        return self.centred(super().forward(pixels).permute(0, 3, 1, 2))
 
 
 class ResidualBlock(Block):
@@ -229,7 +225,7 @@ def fold_stages(
     stages: Sequence[nn.Module], tail: Iterable[nn.Module], head: nn.Linear, normalization: Normalization
 ) -> Folded:
     """Each stage is an AdaptedBlock, or layers with no shortcut. `tail` leads from the last to the features."""
-    layers: list[nn.Module] = [Centring(normalization)]
+    layers: list[nn.Module] = [CentredMaps(normalization.mean)]
     scale: Tensor | None = 1 / normalization.deviation
 
     def plain(parts: Iterable[nn.Module]) -> list[Any]:
