@@ -18,13 +18,13 @@ def read_settings(path: Path, kind: type[T]) -> T:
         values = tomli.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read the {kind.__name__.lower()} {path} as UTF-8 TOML: {error}.") from error
-    known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    if unknown := [key for key in values if key not in known]:
-        raise InputError(f"{path} has the unknown key {', '.join(unknown)}. The keys are {', '.join(known)}.")
     return convert_settings(values, kind, str(path))
 
 
 def convert_settings(values: dict[str, Any], kind: type[T], origin: str) -> T:
+    known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    if unknown := [key for key in values if key not in known]:
+        raise InputError(f"{origin} has the unknown key {', '.join(unknown)}. The keys are {', '.join(known)}.")
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:

@@ -10,10 +10,11 @@ import pytest
 import reproduce
 import tiny
 import torch
-from methods import METHODS
+from methods import CHOICES, METHODS
 from runs import model_for
 from scipy.io import savemat
 
+from snf_deploy.errors import InputError
 from snf_deploy.model.pretrained import load_backbone
 from snf_deploy.model.recipe import Recipe, read_recipe
 from snf_deploy.settings import read_settings
@@ -56,8 +57,84 @@ def test_a_table_with_comparators_and_another_domain(data, tmp_path, capsys):
     folders = ["--root", str(tmp_path), "--work", str(tmp_path / "work")]
     reproduce.main([str(tmp_path / "e.toml"), *folders, "--set", 'backbone="tiny_vit"', "epochs=1"])
     for line in capsys.readouterr().out.splitlines()[-3:]:
-        _, _, _, own, other, _ = map(str.strip, line.split("|"))
-        assert (own[:6], other[:4], other[-11:]) == ("100.00", "0.00", "(paper 2.0)")
+        _, _, _, own, other, mean, _ = map(str.strip, line.split("|"))
+        assert (own[:6], other[:4], other[-11:], mean) == ("100.00", "0.00", "(paper 2.0)", "50.00 (paper 1.50)")
+
+
+@pytest.fixture
+def table(data, tmp_path, capsys):
+    """Runs an experiment of one row, and gives its cell."""
+    shutil.copytree(data, tmp_path / "colours" / "train")
+    colours.write_folder(tmp_path / "colours" / "test", 3, seed=1)
+
+    def run(*words, row="", source="colours", settings=()):
+        (tmp_path / "e.toml").write_text(f'title = "T"\ndata = ["{source}"]\n[[rows]]\nname = "A"\n{row}')
+        folders = ["--root", str(tmp_path), "--work", str(tmp_path / "work")]
+        settings = ["--set", 'backbone="tiny_vit"', "epochs=1", *settings]
+        reproduce.main([str(tmp_path / "e.toml"), *folders, *settings, *words])
+        return capsys.readouterr().out.splitlines()[-1].split("|")[3].strip()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("words", "row", "message"),
+    [
+        ((), 'methd = "lora"', "unknown field `methd`"),
+        ((), "recipe = { flow_layer = 5 }", "unknown key flow_layer"),
+        (("--set", "epoch=9"), "", "unknown key epoch"),
+        (("--set", "backbone=tiny_vit"), "", "--set takes TOML"),
+        (("--rows", "B"), "", "No row is named B"),
+        (("--set", 'backbone="tiny_resnet"'), 'method = "lora"', "lora does not suit tiny_resnet"),
+    ],
+)
+def test_a_mistake_is_named_before_any_training(words, row, message, table, tmp_path):
+    with pytest.raises(InputError, match=message):
+        table(*words, row=row)
+    assert not list(tmp_path.glob("work/*"))
+
+
+def test_given_settings_are_not_chosen_anew(table, tmp_path, caplog):
+    caplog.set_level("INFO", "snf_deploy")
+    table(row='method = "lora"', settings=["learning_rate=0.03", "seed=7"])
+    assert len(list(tmp_path.glob("work/trained-*"))) == 1
+    assert " learning_rate=0.03," in caplog.text
+    assert "seed=7," in caplog.text
+
+
+def test_a_rate_that_diverges_is_passed_over(table, monkeypatch, caplog):
+    monkeypatch.setitem(CHOICES, "snf", [{"learning_rate": 1e3}, {"learning_rate": 1e-3}])
+    assert table().endswith("learning_rate 0.001")
+    assert "stopped being finite" in caplog.text
+
+
+def test_only_results_for_the_same_images_are_kept(table, tmp_path):
+    first = table()
+    assert first.startswith("100.00")
+    assert table() == first
+    shutil.rmtree(tmp_path / "colours" / "test" / "1")
+    (tmp_path / "colours" / "test" / "2").rename(tmp_path / "colours" / "test" / "1")
+    assert table().startswith("66.67")
+    assert len(list(tmp_path.glob("work/trained-*"))) == 1
+
+
+def test_another_domain_is_answered_among_all_classes_and_has_no_other(table, tmp_path):
+    colours.write_folder(tmp_path / "other", 3, labels=("1",), seed=2)
+    (tmp_path / "other" / "1").rename(tmp_path / "other" / "wrapper")
+    with pytest.raises(InputError, match="no class named wrapper"):
+        table(source="colours > other")
+    assert not list(tmp_path.glob("work/*"))
+    (tmp_path / "other" / "wrapper").rename(tmp_path / "other" / "2")
+    assert table(source="colours > other").startswith("0.00")
+
+
+def test_test_folders_come_before_validation_unless_they_have_no_labels(tmp_path):
+    for split in ("train", "val", "test"):
+        colours.write_folder(tmp_path / split, 1, labels=("1",))
+    file = layouts.read_splits(tmp_path)[1][0].path
+    assert file.is_relative_to(tmp_path / "test")
+    file.rename(tmp_path / "test" / file.name)
+    assert layouts.read_splits(tmp_path)[1][0].path.is_relative_to(tmp_path / "val")
 
 
 def _notes(name, label):

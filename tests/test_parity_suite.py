@@ -78,16 +78,19 @@ def test_tiny(family, layers, target, precision, checkpoints, data, tmp_path):
     assert check_engine(checkpoint, bundle.path, distinct_files(data), "cpu").precision == precision
 
 
+VARIANTS = (
+    *("vit_distilled", "vit_layer_scale_registers", "vit_clip", "vit_attention_pooled", "eva_base", "eva_dinov3"),
+    *("convnext_v2", "mobile_v4", "mobile_hybrid", "mobile_efficient", "resnet_d", "resnet_grouped", "resnet_se"),
+)
+QUICK = ("eva_dinov3", "onnx"), ("convnext_v2", "openvino"), ("mobile_efficient", "onnx")
+
+
 @pytest.mark.parametrize(
     ("variant", "target", "precision"),
     [
-        slow("vit_distilled", "onnx", "fp32"),
-        slow("vit_attention_pooled", "tensorrt", "fp16"),
-        ("eva_dinov3", "onnx", "int8"),
-        ("convnext_v2", "openvino", "int8"),
-        slow("mobile_hybrid", "tensorrt", "fp32"),
-        ("mobile_efficient", "onnx", "int8"),
-        slow("resnet_se", "openvino", "int8"),
+        (pytest.param if (variant, target) in QUICK else slow)(variant, target, precision)
+        for variant in VARIANTS
+        for target, precision in (("onnx", "int8"), ("openvino", "int8"), ("tensorrt", "fp16"))
     ],
 )
 def test_variants_with_operators_of_their_own(variant, target, precision, checkpoints, data, tmp_path):

@@ -18,6 +18,7 @@ from snf_deploy.model.recipe import Recipe, read_recipe
 from snf_deploy.train import images, pipeline
 from snf_deploy.train.augment import augment, draw_chances
 from snf_deploy.train.pipeline import train
+from snf_deploy.train.probe import probe_images
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
@@ -40,6 +41,12 @@ def test_a_model_trained_on_a_gpu_gives_the_same_answers_on_the_cpu(data, tmp_pa
     assert checkpoint.metadata.validation.accuracy == 1
     on_cpu = checkpoint.model().logits(colours.pixels(8))
     np.testing.assert_allclose(checkpoint.model().cuda().logits(colours.pixels(8)), on_cpu, atol=1e-4)
+
+
+def test_a_probe_that_is_the_model_sees_more_images_than_one_that_starts_it():
+    chosen, targets = torch.arange(8000), torch.arange(8000) // 2000
+    assert len(probe_images(chosen, targets, 4, final=True)) == 8000
+    assert targets[probe_images(chosen, targets, 4, final=False)].bincount().tolist() == [1250] * 4
 
 
 def test_flows_lower_the_loss_below_the_probes(data, tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scipy.io import loadmat
 
-from snf_deploy.data.labelled import Sample, read_labelled
+from snf_deploy.data.labelled import Sample, label_indices, read_labelled
 from snf_deploy.errors import InputError
 
 Splits = tuple[list[Sample], list[Sample]]
@@ -71,14 +71,14 @@ _LAYOUTS: dict[str, tuple[Callable[[Path, str], list[Sample]], str, str]] = {
     "meta/train.txt": (_food, "train.txt", "test.txt"),
     "annotations/trainval.txt": (_pets, "trainval", "test"),
     "data/images_variant_trainval.txt": (_aircraft, "trainval", "test"),
-    "val": (_folders, "train", "val"),  # ImageNet, whose test images have no labels.
-    "test": (_folders, "train", "test"),
+    "test/*/*": (_folders, "train", "test"),
+    "val/*/*": (_folders, "train", "val"),  # ImageNet, whose test images have no labels.
 }
 
 
 def read_splits(root: Path) -> Splits:
     for sign, (read, train, test) in _LAYOUTS.items():
-        if (root / sign).exists():
+        if any(root.glob(sign)):
             return read(root, train), read(root, test)
     raise InputError(f"{root} is in no known layout. It should hold one of {', '.join(_LAYOUTS)}.")
 
@@ -87,5 +87,7 @@ def read_other_domain(root: Path, labels: list[str]) -> list[Sample]:
     """Class folders, matched by name. ImageNetV2 names them by their place among ImageNet's sorted classes."""
     samples = read_labelled(root)
     if all(sample.label.isdigit() for sample in samples) and not any(map(str.isdigit, labels)):
-        return [Sample(sample.path, labels[int(sample.label)]) for sample in samples]
+        names = {str(place): label for place, label in enumerate(labels)}
+        samples = [Sample(sample.path, names.get(sample.label, sample.label)) for sample in samples]
+    label_indices(samples, labels)  # Refuses other classes.
     return samples

@@ -53,7 +53,7 @@ def replace_flows(model: Adapted, make: Callable[[Flow], nn.Module] = nn.Identit
 
 
 def on_residual(model: Adapted) -> None:
-    """For a ViT: each flow moves to the end of the branch beside it."""
+    """Each flow moves to the end of the branch beside it."""
     for adapted in model.blocks:
         block = adapted.block
         block.ls1 = nn.Sequential(block.ls1, adapted.attention_flow)
@@ -67,7 +67,7 @@ def full(model: Adapted) -> None:
 
 
 def lora(model: Adapted) -> None:
-    """On the queries, keys and values of a ViT or Swin."""
+    """On the queries, keys and values."""
     import peft
 
     replace_flows(model)
@@ -87,6 +87,10 @@ METHODS: dict[str, Callable[[Adapted], None]] = {
     "middle": partial(replace_flows, kept=0.5),
     "last": partial(replace_flows, kept=1),
 }
+# The families of the methods that do not suit all.
+SUITED = {"residual": ("ViT",), "lora": ("ViT", "Swin")} | dict.fromkeys(
+    ("bottleneck", "rank-one"), ("ViT", "EVA", "Swin")
+)
 # What each comparator chooses among, on held-out images.
 CHOICES: dict[str, list[dict[str, Any]]] = {
     "linear": [{"epochs": 0, "probe_strength": strength} for strength in (10.0, 1.0, 100.0)],

@@ -136,7 +136,7 @@ class Training:
         if not torch.stack([tensor.isfinite().all() for tensor in (sums, *self._parameters, *scales)]).all():
             raise CheckFailedError(
                 f"The loss stopped being finite in epoch {epoch}. "
-                f"Lower learning_rate (now {self._recipe.learning_rate}) in a --config recipe."
+                f"Lower learning_rate (now {self._rates[0]}) or head_learning_rate ({self._rates[1]}) in the recipe."
             )
 
     def _finish_epoch(self, sums: Tensor, number: int) -> Epoch:
@@ -157,7 +157,9 @@ class Training:
 
     def _start_head(self) -> None:
         lessons, head = self._lessons, self._model.head
-        chosen = probe_images(lessons.chosen, lessons.targets, head.out_features)
+        chosen = probe_images(lessons.chosen, lessons.targets, head.out_features, final=not self._recipe.epochs)
+        if len(chosen) < len(lessons.chosen):
+            log.info("The linear probe is fitted on %d of them", len(chosen))
         if not (features := self._features(chosen, "Probing")).isfinite().all():
             raise CheckFailedError(f"{self._recipe.backbone} gives features that are not finite. Check its weights.")
         first = self._processes.rank == 0

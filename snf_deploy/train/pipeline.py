@@ -3,13 +3,16 @@
 import time
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from snf_deploy.data.images import Pixels
 from snf_deploy.data.labelled import read_labelled, read_training
-from snf_deploy.data.metrics import answer
+from snf_deploy.data.metrics import Logits, answer
 from snf_deploy.errors import InputError, SnfError, listed
 from snf_deploy.model.adapted import Adapted
 from snf_deploy.model.checkpoint import (
@@ -85,7 +88,8 @@ def train(
         history = _carry_on(Training(model, lessons, recipe, processes), model, unfinished, logs, processes)
         metadata = replace(metadata, history=history)
         if first and (scored := [lessons.images.samples[index] for index in lessons.held_out.tolist()]):
-            metadata = replace(metadata, validation=answer(model.logits, scored, model.preprocessing, labels).score())
+            logits = partial(_logits_in_parts, model, recipe.micro_batch_size or recipe.batch_size)
+            metadata = replace(metadata, validation=answer(logits, scored, model.preprocessing, labels).score())
         checkpoint = Checkpoint(out, metadata, _state(model))
         if file:
             save_checkpoint(checkpoint, file)
@@ -99,6 +103,10 @@ def new_model(backbone: Backbone, recipe: Recipe, classes: int) -> Adapted:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(recipe.seed)
         return Adapted(backbone, recipe.flow_layers, classes)
+
+
+def _logits_in_parts(model: Adapted, size: int, pixels: Pixels) -> Logits:
+    return np.concatenate([model.logits(pixels[first : first + size]) for first in range(0, len(pixels), size)])
 
 
 def _state(model: Adapted) -> dict[str, Tensor]:

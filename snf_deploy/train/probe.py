@@ -8,14 +8,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-_PROBE_IMAGES = 5000
+# Their features are all in memory at once.
+_IMAGES_FOR_A_START, _IMAGES_FOR_A_MODEL = 5_000, 50_000
 
 
-def probe_images(chosen: Tensor, targets: Tensor, classes: int) -> Tensor:
-    """All of `chosen`, or if they are many, the first few of each class."""
-    if len(chosen) <= _PROBE_IMAGES:
+def probe_images(chosen: Tensor, targets: Tensor, classes: int, *, final: bool) -> Tensor:
+    """All of `chosen`, or if they are many, the first few of each class. No training follows a `final` probe."""
+    if len(chosen) <= (most := _IMAGES_FOR_A_MODEL if final else _IMAGES_FOR_A_START):
         return chosen
-    return torch.cat([chosen[targets[chosen] == label][: max(_PROBE_IMAGES // classes, 2)] for label in range(classes)])
+    return torch.cat([chosen[targets[chosen] == label][: max(most // classes, 2)] for label in range(classes)])
 
 
 def fit_probe(features: Tensor, targets: Tensor, strength: float) -> dict[str, Tensor]:

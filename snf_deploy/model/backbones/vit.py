@@ -218,7 +218,7 @@ FAMILY = Family(
         "deit_tiny_distilled_patch16_224.fb_in1k",
         "deit3_small_patch16_224.fb_in22k_ft_in1k",
         "vit_small_patch14_reg4_dinov2.lvd142m",
-        "vit_base_patch32_clip_224.openai",
+        "vit_base_patch32_clip_quickgelu_224.openai",
         "vit_base_patch16_siglip_224.v2_webli",
     ),
     obstacle,
