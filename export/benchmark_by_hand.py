@@ -2,8 +2,8 @@
 
     python export/benchmark_by_hand.py eurosat=euro-fast.openvino --root DATA --work runs --plot plot.svg
 
-Each backbone is trained as in train/reproduce.py, with the learning rate that suits the first of them, and scored on
-the data set's test folder. All engines are then timed in turns with the bundle. The work folder keeps them.
+Each backbone is trained as in train/reproduce.py, starting from the learning rate that suits the first of them, and
+scored on the data set's test folder. All engines are then timed in turns with the bundle. The work folder keeps them.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from snf_deploy.runtime.timing import time_in_turns
 
 sys.path.append(str(Path(__file__).parents[1] / "train"))
 from layouts import read_splits
+from methods import CHOICES
 from runs import Run
 
 BACKBONES = (
@@ -49,6 +50,15 @@ def merged(run: Run) -> torch.nn.Module:
     return backbone.module
 
 
+def scaled_up(small: Run, backbone: str) -> Run:
+    """A rate that suits a small backbone can ruin a large one. It is lowered until the large one does as well."""
+    rates = (choice["learning_rate"] for choice in reversed(CHOICES["lora"]))
+    runs = [small.changed(backbone=backbone, learning_rate=r) for r in rates if r <= small.recipe.learning_rate]
+    return next((run for run in runs if run.held_out_rank() >= small.held_out_rank()), None) or max(
+        runs, key=Run.held_out_rank
+    )
+
+
 def compare(data: Path, classifier: Classifier, arguments: argparse.Namespace) -> list[dict]:
     (train, test), work = read_splits(data), arguments.work / data.name
     files = [train[index].path for index in np.linspace(0, len(train) - 1, CALIBRATION_IMAGES, dtype=int)]
@@ -62,12 +72,13 @@ def compare(data: Path, classifier: Classifier, arguments: argparse.Namespace) -
     file, ours = work / classifier.bundle.manifest.engine_digest(), ("snf optimize", "optimized")
     accuracies = {ours: scored(file, classifier.logits, classifier.preprocessing)}
     calls = {ours: partial(classifier.predict, pixels[0])}
-    lora = Run("lora", Recipe().checked(), data, arguments.work, select_device("auto"))
-    lora = lora.changed(**lora.choice(arguments.backbones[0]))
+    small = Run("lora", Recipe(arguments.backbones[0]).checked(), data, arguments.work, select_device("auto"))
+    small = small.changed(**small.choice())
     for backbone in arguments.backbones:
+        lora = scaled_up(small, backbone)
         folder, images = work / f"{backbone}-{lora.recipe.learning_rate}", normalised(backbone, pixels)
         folder.mkdir(exist_ok=True)
-        graph = stock_onnx(partial(merged, lora.changed(backbone=backbone)), images, folder)
+        graph = stock_onnx(partial(merged, lora), images, folder)
         for precision in arguments.precisions:
             engine = stock_openvino(graph, precision, images, 1, "LATENCY")
 

@@ -62,12 +62,12 @@ class Run:
         choices = [{key: each[key] for key in each if key not in given} for each in CHOICES.get(self.method, [{}])]
         if choices[0] == choices[-1]:
             return choices[0]
-        return max(choices, key=lambda choice: self.changed(**trial, **choice)._held_out_rank())
+        return max(choices, key=lambda choice: self.changed(**trial, **choice).held_out_rank())
 
     def changed(self, **settings: Any) -> "Run":
         return replace(self, recipe=replace(self.recipe, **settings))
 
-    def _held_out_rank(self) -> tuple[float, float]:
+    def held_out_rank(self) -> tuple[float, float]:
         """Higher is better."""
         try:
             saved = self._trained()
@@ -75,7 +75,7 @@ class Run:
             log.warning("%s", error)
             return -math.inf, -math.inf
         if saved["held_out_loss"] is None and self.recipe.shots:  # The shots took every image.
-            return self.changed(shots=None)._held_out_rank()
+            return self.changed(shots=None).held_out_rank()
         return saved["held_out_accuracy"], -saved["held_out_loss"]
 
     def facts(self, other_domain: Path | None = None) -> dict[str, float]:
